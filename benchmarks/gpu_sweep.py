@@ -43,18 +43,22 @@ def main() -> int:
     figures.at_most("that sweep", seconds, 20, "s")
     figures.at_least("the best tile's speed, of cuBLAS's", 100 * best_speedup(forth), 75, "%")
     order = ranked(forth)
+    for impl in ("cublas", next(impl for impl in order if impl != "cublas")):
+        figures.note(f"  {impl}", 1e6 * forth[impl]["value"], "µs")
     figures.at_most("the winner's rank, in reverse order", back[order[0]]["placing"]["rank"], 1)
     speedups = [{i: row["placing"]["speedup"] for i, row in rows.items()} for rows in (forth, back)]
     figures.at_most("the top ten ratios differ by", disagreement(order[:10], *speedups), 1.5, "%")
 
-    plain = ("-p", "impl=tile_*", "-p", "impl=cublas", "--launches", "1", "--", "--one-by-one")
+    # Each warms up by itself, so all of them would take minutes.
+    chosen = [f"--param=impl={impl}" for impl in {"cublas", *order[:40]}]
+    plain = (*chosen, "--launches", "1", "--", "--one-by-one")
     ratios = []
     for title, more in (("in order", ()), ("in reverse", ("--reverse",))):
         rows, seconds = tiles("matmul", *plain, *more)
         ratios.append({impl: rows["cublas"]["value"] / row["value"] for impl, row in rows.items()})
         winner = min(rows, key=lambda impl: rows[impl]["value"])
         remark = f" names {winner}, which the sweep ranks {forth[winner]['placing']['rank']}"
-        figures.note(f"one after another, {title}", seconds, "s", remark)
+        figures.note(f"the best 40 one after another, {title}", seconds, "s", remark)
     figures.note("their top ten ratios differ by", disagreement(order[:10], *ratios), "%")
 
     fused, _ = tiles("matmul_swiglu", "--impl", FUSED_TILES)

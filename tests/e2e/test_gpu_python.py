@@ -2,16 +2,18 @@
 
 import importlib.util
 import json
+import os
 import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, execute
-from pythons import PACKAGE, run, script, write
+from harness import BUILD, ROOT, execute, warpwatch
+from pythons import PACKAGE, PYTHON, run, script, write
 
 pytestmark = pytest.mark.gpu
 EXAMPLES = ROOT / "examples" / "python"
-KERNELS = {"PYTHONPATH": f"{ROOT / 'benchmarks' / 'gpu'}:{PACKAGE['PYTHONPATH']}"}
+PATHS = (str(ROOT / "benchmarks" / "gpu"), PACKAGE["PYTHONPATH"], os.environ.get("PYTHONPATH"))
+KERNELS = {"PYTHONPATH": ":".join(filter(None, PATHS))}
 
 
 def needs(*packages):
@@ -79,7 +81,7 @@ def test_a_fault_or_no_memory_fails_one_case_and_known_times_are_read():
             x, far = torch.zeros(4, device="cuda"), torch.tensor([1 << 30], device="cuda")
             state.measure(lambda: x[far])
 
-        @warpwatch.benchmark(compile_timeout=20)
+        @warpwatch.benchmark(compile_timeout=8)
         def hangs(state):
             state.measure(lambda: (spin(1 << 50), torch.cuda.synchronize()))
 
@@ -132,6 +134,54 @@ def test_measure_compare_and_the_autotuner_work_in_one_process_with_pytorchs_cup
     )
     seconds, ratio = pytest.approx(50.75e-6, abs=0.8e-6), pytest.approx(1.1, abs=0.01)
     assert json.loads(text) == [3000, "cupti", seconds, ratio, 1]
+
+
+@needs("torch", "triton")
+def test_a_sweep_ranks_rivals_over_rotated_tensors_and_fails_the_wrong_one():
+    write(
+        "bench.py",
+        """
+        import torch, warpwatch
+        from python_kernels import spin
+
+        def adding(ns, alpha=1):
+            return lambda x, out: (spin(ns), torch.add(x, x, alpha=alpha, out=out))[1]
+
+        IMPLS = {"slow": adding(200_000), "fast": adding(100_000), "wrong": adding(1000, 2)}
+
+        @warpwatch.benchmark(catalog=IMPLS)
+        def add(state):
+            x = torch.randn(1 << 20, device="cuda")
+            state.sweep(IMPLS, x, torch.zeros_like(x), reference=lambda x, out: 2 * x)
+        """,
+    )
+    slow, fast, wrong = map(
+        run("bench.py", env=KERNELS, status=2).get,
+        ("add[impl=slow]", "add[impl=fast]", "add[impl=wrong]"),
+    )
+    assert (fast["placing"]["rank"], slow["placing"]["rank"], wrong["status"]) == (1, 2, "failed")
+    assert fast["placing"]["speedup"] == pytest.approx(1.95, abs=0.05)
+    assert fast["cache"] == slow["cache"] == "rotate"
+
+
+@needs("torch", "triton")
+def test_two_triton_benchmarks_take_turns_and_a_slowdown_is_found():
+    for side, ns in (("old", 100_000), ("new", 105_000)):
+        write(
+            f"{side}.py",
+            f"""
+            import warpwatch
+            from python_kernels import spin
+
+            @warpwatch.benchmark
+            def spins(state):
+                state.measure(spin, {ns})
+            """,
+        )
+    words = ("compare", "old.py", "new.py", "--filter=spins", "--format=json")
+    done = warpwatch(*words, env=PYTHON | KERNELS, status=1)
+    (case,) = json.loads(done.stdout)["cases"]
+    assert (case["verdict"], case["change"]) == ("regressed", pytest.approx(0.05, abs=0.003))
 
 
 @needs("torch")

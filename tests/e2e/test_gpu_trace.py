@@ -83,6 +83,14 @@ def test_a_reset_loses_nothing_and_unfinished_kernels_are_counted_as_dropped():
     assert value(run, SPIN, "count") >= 20
 
 
+def test_a_hanging_kernel_is_killed_at_the_time_limit_and_the_gpu_is_free_again():
+    steps = ("spin=5,10", "sync", "sleep=300", "spin=600000000,1", "sync")
+    run, _ = trace(GUEST, *steps, options=["--timeout", "2s"], status=2)
+    assert value(run, SPIN, "count") == 10
+    run, _ = trace(GUEST, "spin=5000,5", "sync")
+    assert value(run, SPIN) == pytest.approx(5e-3, rel=0.01)
+
+
 def test_a_program_without_kernels_is_an_error():
     assert "launched none" in warpwatch("trace", "--", GUEST, "sync", status=3).stderr
 
@@ -121,6 +129,14 @@ def test_samples_fall_on_the_users_own_lines():
     kernels = {kernel["name"].split("(")[0]: kernel for kernel in profile["kernels"]}
     assert [kernels[name]["launches"] for name in ("walk", "gather", "tally")] == [5, 5, 5]
     assert all(line["file"].endswith("faults.cu") for line in sampled(profile["lines"]))
+
+
+def test_a_function_that_is_not_inlined_neither_adds_time_nor_loses_it():
+    done = warpwatch("profile", "--format=json", "--", GUEST, "calls=50")
+    (profile,) = json_lines(done.stdout)[0]["profiles"]
+    seconds = 51 * float(done.stderr.split()[0]) / 1e3
+    total = sum(kernel["time"] for kernel in sampled(profile["kernels"]))
+    assert total == pytest.approx(seconds, rel=0.03)
 
 
 def test_a_copy_keeps_its_time_in_a_profile():

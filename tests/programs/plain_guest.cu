@@ -2,6 +2,7 @@
 //   spin=US,N  N kernels that take US microseconds    range=NAME ... pop  an NVTX range
 //   empty=N    N empty kernels; prints ns a launch    copy=BYTES          to the device and back
 //   work=N     N kernels of about 1 ms; prints ms     stencil=N           the same, of short warps
+//   calls=N    the same as work, in a function that is not inlined
 //   graphs=G,N makes G graphs of twenty 5 µs kernels, launches each N times and destroys them;
 //              prints µs a launch, by events
 //   sync  sleep=MS  say=TEXT  fork  reset  abort  kill  exit=STATUS  memory (prints its peak in kB)
@@ -36,6 +37,17 @@ __global__ void work(float* data, int size) {
     float x = data[i];
     for (int k = 0; k < 64; ++k) x = x * 0.999f + 0.001f;
     data[i] = x;
+  }
+}
+
+__device__ __noinline__ float callee(float x) {
+  for (int k = 0; k < 64; ++k) x = x * 0.999f + 0.001f;
+  return x;
+}
+
+__global__ void caller(float* data, int size) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size; i += gridDim.x * blockDim.x) {
+    data[i] = callee(data[i]);
   }
 }
 
@@ -118,6 +130,7 @@ int main(int argc, char** argv) {
        }},
       {"empty", [&] { std::printf("%f\n", 1e9 * seconds_for(a, [] { empty<<<1, 1>>>(); }) / a); }},
       {"work", [&] { run_large(work, 4096, a); }},
+      {"calls", [&] { run_large(caller, 4096, a); }},
       {"stencil", [&] { run_large(stencil, 1 << 20, a); }},
       {"graphs", [&] { run_graphs(a, b); }},
       {"copy", [&] { copy(a); }},
