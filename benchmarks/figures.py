@@ -25,10 +25,10 @@ class Figures:
         """A figure with no target."""
         print(f"{name:<62}{value:9.2f} {unit:<3}{remark}".rstrip())
 
-    def attempt(self, section: Callable[["Figures"], None]) -> None:
+    def attempt(self, section: Callable[..., None], *arguments: Any) -> None:
         """A section that fails has missed its targets, and the later ones still run."""
         try:
-            section(self)
+            section(self, *arguments)
         except (Exception, SystemExit) as error:
             self.missed = True
             print(f"{section.__name__} FAILED: {type(error).__name__}: {error}")

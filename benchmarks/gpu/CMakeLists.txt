@@ -13,6 +13,14 @@ warpwatch_program(kernel-suite-twin ${CMAKE_CURRENT_BINARY_DIR}/twin/kernel_suit
 warpwatch_program(kernel-suite-edited kernel_suite.cu)
 target_compile_definitions(kernel-suite-edited PRIVATE EDITED)
 
+# What find_package(warpwatch) finds, for the sample project. Packed, since bin/ travels.
+set(library ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/library.tar.xz)
+file(GLOB headers ${PROJECT_SOURCE_DIR}/include/warpwatch/*)
+add_custom_command(OUTPUT ${library} DEPENDS ${WARPWATCH_LIBRARY_PARTS} ${headers} VERBATIM
+  COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --component library --prefix prefix
+  COMMAND ${CMAKE_COMMAND} -E chdir prefix ${CMAKE_COMMAND} -E tar cJf ${library} .)
+add_custom_target(packed-library ALL DEPENDS ${library})
+
 find_package(nvbench QUIET)
 if(nvbench_FOUND)
   add_executable(nvbench-suite nvbench_suite.cu)

@@ -14,11 +14,11 @@ WATCHING = CONFIG + 'watch = ["times", "build.sh"]\n'
 
 
 class Project:
-    def __init__(self, github):
+    def __init__(self, github, work=None):
         self.github = github
         self.origin = Repo("origin.git")
         execute("git", "init", "-q", "--bare", "-b", "main", self.origin.path)
-        self.work = Repo.project("work", {"warpwatch.toml": WATCHING})
+        self.work = work or Repo.project("work", {"warpwatch.toml": WATCHING})
         self.work.git("push", "-q", self.origin.path, "main")
         self.results = Path("results").resolve()
         self.summary = Path("summary.md").resolve()
