@@ -1,12 +1,12 @@
 #include "cli/clocks.hpp"
 #include "cli/commands.hpp"
-#include "cli/explain.hpp"
 #include "cli/sides.hpp"
 #include "cli/stored_side.hpp"
 #include "compare/report.hpp"
 #include "duel/duel.hpp"
 #include "model/run_json.hpp"
 #include "os/files.hpp"
+#include "profile/regressions.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -22,7 +22,7 @@ struct CompareOptions {
   std::string out;
   std::string ack;
   bool explain = false;
-  SamplingOptions sampling;
+  profile::SamplingOptions sampling;
 };
 
 /// Gives a run to each side that has none yet, and says whether that was interrupted.
@@ -45,6 +45,10 @@ bool measure_sides(Sides& sides, const CompareOptions& options) {
   return outcome.interrupted;
 }
 
+profile::Subject subject_of(Side& side) {
+  return {side.label, *side.run, side.targets, side.traced};
+}
+
 Exit compare_sides(const CompareOptions& options) {
   if (!options.out.empty()) os::require_writable(options.out);
   auto sides = resolve_sides(options.sides);
@@ -54,7 +58,9 @@ Exit compare_sides(const CompareOptions& options) {
   plan.pairs = options.sides.self ? options.pairs.value_or(kSelfPairs) : options.pairs;
   bool interrupted = measure_sides(sides, options);
   if (options.explain && !interrupted) {
-    interrupted = !profile_regressions(sides, options.sides.settings, options.sampling);
+    interrupted =
+        !profile::profile_regressions(subject_of(base), subject_of(head), {plan.thresholds},
+                                      options.sides.settings, options.sampling);
   }
   if (base.annotate) base.annotate(*base.run, *head.run);
   if (head.annotate) head.annotate(*head.run, *base.run);

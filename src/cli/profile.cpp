@@ -1,6 +1,5 @@
 #include "adapters/suites.hpp"
 #include "cli/commands.hpp"
-#include "cli/profiling.hpp"
 #include "cli/sides.hpp"
 #include "cli/stamp.hpp"
 #include "conductor/solo.hpp"
@@ -12,7 +11,7 @@
 #include "os/files.hpp"
 #include "pprof/parca.hpp"
 #include "pprof/pprof.hpp"
-#include "protocol/messages.hpp"
+#include "profile/cases.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -22,7 +21,7 @@ constexpr int kDefaultRows = 10;
 struct ProfileOptions {
   std::string subject;
   conductor::Settings settings;
-  SamplingOptions sampling;
+  profile::SamplingOptions sampling;
   Format format = Format::table;
   std::optional<int> top;
   std::vector<std::string> outs;
@@ -61,49 +60,17 @@ Profiled profile_command(const ProfileOptions& options) {
   return profiled;
 }
 
-void profile_case(conductor::Session& session, const Target& target, const SamplingOptions& options,
-                  Result& result, std::vector<Warning>& warnings) {
-  if (result.status != Status::ok) throw protocol::Stopped(result.status, result.reason);
-  if (result.unit != "s") throw protocol::Stopped(Status::skipped, "it reports no time");
-  const auto& command = target.program.command;
-  auto sampled = sample_case(session, target, result, options);
-  add_sources(sampled, options.find_sources(sampled.profile, command), command);
-  result.profile = std::move(sampled.profile);
-  for (const auto& warning : sampled.warnings) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  }
-}
-
 /// Times the cases first, undisturbed, so that the profiles have true times to share out.
 Profiled profile_program(const ProfileOptions& options) {
-  const Target target{conductor::program_from(options.subject, options.settings.arguments)};
+  const profile::Target target{
+      conductor::program_from(options.subject, options.settings.arguments)};
   conductor::Session session(options.settings);
   conductor::Suites suites;
   suites.push_back(adapters::open_suite(session, target.program));
   auto measured = conductor::measure(session, suites, 1);
   if (measured.interrupted) throw os::Interrupted();
-  Profiled profiled{std::move(measured.run)};
-  auto& results = profiled.run.results;
-  std::set<CaseId> seen;
-  for (std::size_t i = 0; i < results.size() && !profiled.interrupted; ++i) {
-    auto& result = results[i];
-    if (!seen.insert(result.id).second) continue;
-    session.progress.show("profiling", i, results.size(), to_string(result.id));
-    try {
-      profile_case(session, target, options.sampling, result, profiled.run.warnings);
-    } catch (const std::runtime_error& error) {
-      const auto* stopped = dynamic_cast<const protocol::Stopped*>(&error);
-      const auto text = fmt::format("{}: {}", to_string(result.id), error.what());
-      if (stopped != nullptr && stopped->status == Status::skipped) {
-        session.progress.say(text);
-      } else {
-        profiled.problems.push_back(text);
-      }
-    } catch (const os::Interrupted&) {
-      profiled.interrupted = true;
-    }
-  }
-  return profiled;
+  auto setbacks = profile::profile_cases(session, {&target, 1}, options.sampling, measured.run);
+  return {std::move(measured.run), std::move(setbacks.problems), setbacks.interrupted};
 }
 
 /// Of a saved comparison's two runs, this is head's.

@@ -19,19 +19,12 @@ SharedWorkshop open_workshop(const revisions::Project& project, const SideOption
 /// The side holds the workshop, so that no other command rebuilds what it is measuring.
 Side built_side(std::string label, const SharedWorkshop& workshop,
                 const revisions::Revision& revision, const SideOptions& options) {
-  std::vector<Target> targets;
-  targets.reserve(revision.programs.size());
-  for (const auto& [suite, program] : revision.programs) {
-    targets.push_back({program, {suite.unit, suite.better}});
-    std::ranges::copy(options.settings.arguments,
-                      std::back_inserter(targets.back().program.command.argv));
-  }
   return {.label = std::move(label),
           .make_suites = [workshop, programs = revision.programs](
                              conductor::Session& session) { return open_all(session, programs); },
           .annotate = [origin = revision.origin](
                           Run& own, const Run&) { revisions::copy_origin(origin, own); },
-          .targets = std::move(targets)};
+          .targets = targets_of(revision.programs, options.settings)};
 }
 
 duel::Plan plan_for(const revisions::Project& project, const revisions::Revision& head) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "cli/profiling.hpp"
 #include "compare/comparison.hpp"
 #include "conductor/run_command.hpp"
 #include "config/config.hpp"
 #include "duel/duel.hpp"
 #include "formats/formats.hpp"
+#include "profile/cases.hpp"
 #include "recording/orders.hpp"
 #include "revisions/project.hpp"
 #include "store/location.hpp"
@@ -20,9 +20,9 @@ struct Side {
   conductor::RunCommand::MakeSuites make_suites;
   /// Adds what the side knows, such as its commit or a warning, once both sides have their runs.
   std::function<void(Run& own, const Run& other)> annotate;
-  std::optional<os::Command> traced;  ///< The command, if it is an unmodified one.
-  std::vector<std::string> damaged;   ///< A message for each file that was left out.
-  std::vector<Target> targets;        ///< The programs of its suites, for --explain.
+  std::optional<os::Command> traced;     ///< The command, if it is an unmodified one.
+  std::vector<std::string> damaged;      ///< A message for each file that was left out.
+  std::vector<profile::Target> targets;  ///< The programs of its suites, for --explain.
 };
 
 struct Sides {

@@ -115,16 +115,29 @@ std::vector<Built> build(const std::vector<config::Suite>& suites, const Site& s
   return built;
 }
 
-std::unique_ptr<conductor::Suite> Built::open(conductor::Session& session) const {
+profile::Target Built::target(const conductor::Settings& settings) const {
   auto given = program;
-  std::ranges::copy(session.settings.arguments, std::back_inserter(given.command.argv));
-  return adapters::open_suite(session, given, {suite.unit, suite.better});
+  std::ranges::copy(settings.arguments, std::back_inserter(given.command.argv));
+  return {given, {suite.unit, suite.better}};
+}
+
+std::unique_ptr<conductor::Suite> Built::open(conductor::Session& session) const {
+  const auto [given, supplied] = target(session.settings);
+  return adapters::open_suite(session, given, supplied);
 }
 
 conductor::Suites open_all(conductor::Session& session, const std::vector<Built>& programs) {
   conductor::Suites suites;
   for (const auto& built : programs) suites.push_back(built.open(session));
   return suites;
+}
+
+std::vector<profile::Target> targets_of(const std::vector<Built>& programs,
+                                        const conductor::Settings& settings) {
+  std::vector<profile::Target> targets;
+  targets.reserve(programs.size());
+  for (const auto& built : programs) targets.push_back(built.target(settings));
+  return targets;
 }
 
 }  // namespace warpwatch::revisions

@@ -3,7 +3,7 @@
 #include "conductor/program.hpp"
 #include "conductor/solo.hpp"
 #include "config/config.hpp"
-#include "formats/formats.hpp"
+#include "profile/cases.hpp"
 
 namespace warpwatch::revisions {
 
@@ -17,6 +17,8 @@ struct Built {
   config::Suite suite;
   conductor::Program program;
 
+  /// With the arguments of the command line.
+  [[nodiscard]] profile::Target target(const conductor::Settings& settings) const;
   [[nodiscard]] std::unique_ptr<conductor::Suite> open(conductor::Session& session) const;
 };
 
@@ -41,5 +43,7 @@ std::vector<std::filesystem::path> files_of(const std::string& program,
                                             const std::filesystem::path& folder);
 
 conductor::Suites open_all(conductor::Session& session, const std::vector<Built>& programs);
+std::vector<profile::Target> targets_of(const std::vector<Built>& programs,
+                                        const conductor::Settings& settings);
 
 }  // namespace warpwatch::revisions

@@ -1,4 +1,4 @@
-#include "cli/profiling.hpp"
+#include "profile/cases.hpp"
 
 #include <cmath>
 
@@ -8,7 +8,7 @@
 #include "hotspots/hotspots.hpp"
 #include "model/units.hpp"
 
-namespace warpwatch::cli {
+namespace warpwatch::profile {
 namespace {
 
 constexpr double kSampledSeconds = 0.5;  // For each case.
@@ -47,10 +47,22 @@ void run_case(conductor::Session& session, const Target& target, const Result& t
                 });
 }
 
+void profile_case(conductor::Session& session, const Target& target, const SamplingOptions& options,
+                  Result& result, std::vector<Warning>& warnings) {
+  if (result.status != Status::ok) throw protocol::Stopped(result.status, result.reason);
+  if (result.unit != "s") throw protocol::Stopped(Status::skipped, "it reports no time");
+  const auto& command = target.program.command;
+  auto sampled = sample_case(session, target, result, options);
+  add_sources(sampled, options.find_sources(sampled.profile, command), command);
+  result.profile = std::move(sampled.profile);
+  for (const auto& warning : sampled.warnings) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  }
+}
+
 }  // namespace
 
 void SamplingOptions::add_to(CommandLine& command) {
-  using profile::Sampling;
   const auto set = [this](const std::string& word) {
     const double cycles = parse_number(word).value_or(0);
     for (int power = Sampling::kShortestPeriod; power <= Sampling::kLongestPeriod; ++power) {
@@ -77,7 +89,7 @@ hotspots::SourceFiles SamplingOptions::find_sources(const Profile& profile,
 
 SampledCommand sample_command(conductor::Session& session, os::Command command,
                               os::Process::Output output, const SamplingOptions& options) {
-  const profile::Sampling sampling(options.period_log2);
+  const Sampling sampling(options.period_log2);
   const auto& device = session.settings.device;
   if (const auto gpu = adapters::find_gpu(command, device.value_or(0))) session.claim(*gpu);
   if (device) adapters::show_only_device(command, *device);
@@ -90,9 +102,9 @@ SampledCommand sample_command(conductor::Session& session, os::Command command,
   }
 }
 
-profile::Sampled sample_case(conductor::Session& session, const Target& target, const Result& timed,
-                             const SamplingOptions& options) {
-  const profile::Sampling sampling(options.period_log2);
+Sampled sample_case(conductor::Session& session, const Target& target, const Result& timed,
+                    const SamplingOptions& options) {
+  const Sampling sampling(options.period_log2);
   auto injected = target;
   for (const auto& [name, value] : sampling.environment()) {
     injected.program.command.environment[name] = value;
@@ -101,6 +113,39 @@ profile::Sampled sample_case(conductor::Session& session, const Target& target, 
   auto sampled = sampling.collect();
   sampled.profile = profile_of_case(sampled.profile, timed);
   return sampled;
+}
+
+const Target& target_of(std::span<const Target> targets, const CaseId& id) {
+  for (const auto& target : targets) {
+    if (targets.size() == 1 || target.program.suite == id.suite) return target;
+  }
+  throw Error("stored results cannot be profiled; name the program or its revision");
+}
+
+Setbacks profile_cases(conductor::Session& session, std::span<const Target> targets,
+                       const SamplingOptions& options, Run& run) {
+  Setbacks setbacks;
+  auto& results = run.results;
+  std::set<CaseId> seen;
+  for (std::size_t i = 0; i < results.size() && !setbacks.interrupted; ++i) {
+    auto& result = results[i];
+    if (!seen.insert(result.id).second) continue;
+    session.progress.show("profiling", i, results.size(), to_string(result.id));
+    try {
+      profile_case(session, target_of(targets, result.id), options, result, run.warnings);
+    } catch (const std::runtime_error& error) {
+      const auto* stopped = dynamic_cast<const protocol::Stopped*>(&error);
+      const auto text = fmt::format("{}: {}", to_string(result.id), error.what());
+      if (stopped != nullptr && stopped->status == Status::skipped) {
+        session.progress.say(text);
+      } else {
+        setbacks.problems.push_back(text);
+      }
+    } catch (const os::Interrupted&) {
+      setbacks.interrupted = true;
+    }
+  }
+  return setbacks;
 }
 
 Profile profile_of_case(const Profile& process, const Result& timed) {
@@ -118,8 +163,7 @@ std::optional<std::filesystem::file_time_type> build_time(const os::Command& com
   return std::nullopt;
 }
 
-void add_sources(profile::Sampled& sampled, const hotspots::SourceFiles& files,
-                 const os::Command& command) {
+void add_sources(Sampled& sampled, const hotspots::SourceFiles& files, const os::Command& command) {
   hotspots::read_sources(sampled.profile, files);
   const auto built = build_time(command);
   for (const auto& [name, path] : files) {
@@ -131,4 +175,4 @@ void add_sources(profile::Sampled& sampled, const hotspots::SourceFiles& files,
   }
 }
 
-}  // namespace warpwatch::cli
+}  // namespace warpwatch::profile

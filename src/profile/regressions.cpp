@@ -1,22 +1,22 @@
-#include "cli/explain.hpp"
+#include "profile/regressions.hpp"
 
 #include "compare/matching.hpp"
 
-namespace warpwatch::cli {
+namespace warpwatch::profile {
 namespace {
 
 constexpr std::size_t kMostExplained = 10;
 
 /// One side's profile of a case, before its sources are read.
 struct SideProfile {
-  profile::Sampled sampled;
+  Sampled sampled;
   os::Command command;
   hotspots::SourceFiles files;
 };
 
 class SideSampler {
  public:
-  SideSampler(conductor::Session& session, const Side& side, const SamplingOptions& options)
+  SideSampler(conductor::Session& session, const Subject& side, const SamplingOptions& options)
       : session_(session), side_(side), options_(options) {}
 
   /// With `all_shapes`, a traced kernel's profile is of all its launches, and not of one.
@@ -45,7 +45,7 @@ class SideSampler {
   }
 
   /// One run of the command serves all its cases, and a failed one is not repeated.
-  const profile::Sampled& whole() {
+  const Sampled& whole() {
     if (!whole_) {
       try {
         whole_ = sample_command(session_, *side_.traced, session_.output(), options_);
@@ -74,15 +74,12 @@ class SideSampler {
   }
 
   SideProfile of_program(const Result& timed) {
-    for (const auto& target : side_.targets) {
-      if (side_.targets.size() > 1 && target.program.suite != timed.id.suite) continue;
-      return {sample_case(session_, target, timed, options_), target.program.command};
-    }
-    throw Error("stored results cannot be profiled; name the program or its revision");
+    const auto& target = target_of(side_.targets, timed.id);
+    return {sample_case(session_, target, timed, options_), target.program.command};
   }
 
   conductor::Session& session_;
-  const Side& side_;
+  const Subject& side_;
   const SamplingOptions& options_;
   std::optional<SampledCommand> whole_;
 };
@@ -120,10 +117,9 @@ void keep_profile(SideProfile found, Result& result) {
 }
 
 /// Both results of each case whose time regressed and has no profile yet, the worst first.
-std::vector<std::pair<Result*, Result*>> regressed_results(Sides& sides) {
-  auto& base = *sides.base.run;
-  auto& head = *sides.head.run;
-  const auto rows = compare::compare(base, head, {sides.plan.thresholds}).rows;
+std::vector<std::pair<Result*, Result*>> regressed_results(Run& base, Run& head,
+                                                           const compare::Options& judging) {
+  const auto rows = compare::compare(base, head, judging).rows;
   const auto matches = compare::match_results(base, head);
   std::vector<std::pair<Result*, Result*>> results;
   std::set<CaseId> seen;
@@ -141,13 +137,13 @@ std::vector<std::pair<Result*, Result*>> regressed_results(Sides& sides) {
 
 }  // namespace
 
-bool profile_regressions(Sides& sides, const conductor::Settings& settings,
-                         const SamplingOptions& options) {
+bool profile_regressions(const Subject& base, const Subject& head, const compare::Options& judging,
+                         const conductor::Settings& settings, const SamplingOptions& options) {
   os::catch_interrupts();
   conductor::Session session(settings);
-  SideSampler base(session, sides.base, options);
-  SideSampler head(session, sides.head, options);
-  const auto results = regressed_results(sides);
+  SideSampler of_base(session, base, options);
+  SideSampler of_head(session, head, options);
+  const auto results = regressed_results(base.run, head.run, judging);
   const auto count = std::min(results.size(), kMostExplained);
   if (count < results.size()) {
     session.progress.say(fmt::format(
@@ -157,11 +153,11 @@ bool profile_regressions(Sides& sides, const conductor::Settings& settings,
     const auto& [before, after] = results[i];
     session.progress.show("profiling", i, count, to_string(after->id));
     try {
-      const auto old_shapes = base.shapes(*before);
-      const auto new_shapes = head.shapes(*after);
+      const auto old_shapes = of_base.shapes(*before);
+      const auto new_shapes = of_head.shapes(*after);
       const bool all_shapes = old_shapes.size() > 1 || new_shapes.size() > 1;
-      auto old_profile = base.sample(*before, all_shapes);
-      auto new_profile = head.sample(*after, all_shapes);
+      auto old_profile = of_base.sample(*before, all_shapes);
+      auto new_profile = of_head.sample(*after, all_shapes);
       if (all_shapes) after->warnings.push_back(all_shapes_warning(old_shapes, new_shapes));
       forget_overwritten(old_profile, new_profile);
       forget_overwritten(new_profile, old_profile);
@@ -176,4 +172,4 @@ bool profile_regressions(Sides& sides, const conductor::Settings& settings,
   return true;
 }
 
-}  // namespace warpwatch::cli
+}  // namespace warpwatch::profile

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <span>
+
 #include "conductor/program.hpp"
 #include "conductor/session.hpp"
 #include "formats/formats.hpp"
 #include "hotspots/sources.hpp"
 #include "profile/sampling.hpp"
 
-// What `profile` and `compare --explain` share.
-namespace warpwatch::cli {
+// Profiles of benchmark cases and of whole commands.
+namespace warpwatch::profile {
 
 /// A benchmark program, and all that is needed to open it again under the sampler.
 struct Target {
@@ -16,7 +18,7 @@ struct Target {
 };
 
 struct SamplingOptions {
-  int period_log2 = profile::Sampling::kDefaultPeriod;
+  int period_log2 = Sampling::kDefaultPeriod;
   std::vector<std::string> source_folders;
 
   void add_to(CommandLine& command);
@@ -26,8 +28,8 @@ struct SamplingOptions {
 };
 
 struct SampledCommand {
-  profile::Sampled sampled;
-  profile::Ran ran;
+  Sampled sampled;
+  Ran ran;
 };
 
 /// Runs a whole command once, when the GPU is free. Throws if that gives no samples.
@@ -37,8 +39,21 @@ SampledCommand sample_command(conductor::Session& session, os::Command command,
 /// Runs one case in a process of its own, and gives the profile of one call. `timed` is that case's
 /// result without sampling. Throws if that gives no samples: protocol::Stopped, if it is a case to
 /// skip.
-profile::Sampled sample_case(conductor::Session& session, const Target& target, const Result& timed,
-                             const SamplingOptions& options);
+Sampled sample_case(conductor::Session& session, const Target& target, const Result& timed,
+                    const SamplingOptions& options);
+
+/// The one whose suite the case is of, or the only one. Throws if there is none.
+const Target& target_of(std::span<const Target> targets, const CaseId& id);
+
+struct Setbacks {
+  std::vector<std::string>
+      problems;  ///< One for each case that should have a profile, and has none.
+  bool interrupted = false;
+};
+
+/// Gives a profile to each GPU case of a run that was measured from these programs.
+Setbacks profile_cases(conductor::Session& session, std::span<const Target> targets,
+                       const SamplingOptions& options, Run& run);
 
 /// The share of a process's samples that is one call of a case. Throws if there is none.
 Profile profile_of_case(const Profile& process, const Result& timed);
@@ -47,7 +62,6 @@ Profile profile_of_case(const Profile& process, const Result& timed);
 std::optional<std::filesystem::file_time_type> build_time(const os::Command& command);
 
 /// Reads the sources into the profile, and warns of those that are newer than the program.
-void add_sources(profile::Sampled& sampled, const hotspots::SourceFiles& files,
-                 const os::Command& command);
+void add_sources(Sampled& sampled, const hotspots::SourceFiles& files, const os::Command& command);
 
-}  // namespace warpwatch::cli
+}  // namespace warpwatch::profile
