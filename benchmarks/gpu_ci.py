@@ -106,6 +106,7 @@ def spill(figures: Figures, project: Any) -> None:
     figures.at_least("  the first row names the case", "moments" in row, 1)
     figures.at_least("  and the size", f"{change:+.1%}" in row, 1)
     figures.at_least("  and the spill as a cause", "spills and stack 0 B →" in row, 1)
+    figures.note("  a profile names a source line", "moments.cu:" in answer.comment)
     figures.at_least("  the slowdown", 100 * change, 10, "%")
 
 

@@ -4,7 +4,7 @@ import signal
 import pytest
 from harness import has_gpu
 
-pytest_plugins = ["actions"]
+pytest_plugins = ["actions", "parca_stand_in"]
 
 
 def pytest_configure():

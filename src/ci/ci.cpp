@@ -36,6 +36,7 @@ Exit post(const Options& options) {
 Exit measure_and_post(Options options) {
   const os::TempDir results;
   options.results = results.path();
+  options.profile |= !options.parca.url.empty();
   const Context context(options);
   const auto job = find_job(context);
   if (const auto* review = std::get_if<Review>(&job); review != nullptr && review->from_fork) {

@@ -2,6 +2,8 @@
 
 #include "ci/shard.hpp"
 #include "conductor/settings.hpp"
+#include "pprof/parca.hpp"
+#include "profile/cases.hpp"
 #include "report/table.hpp"
 #include "store/location.hpp"
 
@@ -20,9 +22,13 @@ struct Options {
   conductor::Settings settings;
   std::optional<int> pairs;
   Shard shard;
+  bool no_explain = false;  ///< Leave a pull request's regressions unprofiled.
+  bool profile = false;     ///< Profile every case of a recorded commit.
+  profile::SamplingOptions sampling;
 
   std::string name = "warpwatch";  ///< Of the comment and the status.
   std::string site;
+  pprof::Parca parca;
   store::Location server_project;
   Format format = Format::table;
 };

@@ -206,6 +206,7 @@ Context::Context(const Options& chosen)
   if (!github::is_plain_name(options.name) || options.name.size() > 64) {
     throw Error("--name takes up to 64 letters, digits, `-`, `_` and `.`");
   }
+  options.parca.require_valid();
   os::catch_interrupts();
 }
 

@@ -1,6 +1,7 @@
 #include "ci/measuring.hpp"
 
 #include "ci/handover.hpp"
+#include "profile/regressions.hpp"
 #include "revisions/backfill.hpp"
 #include "revisions/workshop.hpp"
 
@@ -25,6 +26,33 @@ std::optional<conductor::Settings> own_settings(const Options& options, const st
   return settings.shard ? std::optional(settings) : std::nullopt;
 }
 
+bool used_a_gpu(const Run& run) {
+  return run.machine.gpu || std::ranges::any_of(run.results, [](const Result& result) {
+           return !result.kernels.empty();
+         });
+}
+
+/// Puts profiles into the runs, from which the other half tells which lines added the time.
+void explain(duel::Outcome& outcome, const Revision& base, const Revision& head,
+             const Options& options) {
+  if (options.no_explain || !used_a_gpu(outcome.head)) return;
+  const auto& settings = options.settings;
+  if (!profile::profile_regressions({"base", outcome.base, targets_of(base.programs, settings)},
+                                    {"head", outcome.head, targets_of(head.programs, settings)},
+                                    {outcome.head.judging->thresholds}, settings,
+                                    options.sampling)) {
+    throw os::Interrupted();
+  }
+}
+
+void add_profiles(conductor::Session& session, const Revision& revision, const Options& options,
+                  Run& run) {
+  const auto [problems, interrupted] = profile::profile_cases(
+      session, targets_of(revision.programs, session.settings), options.sampling, run);
+  if (interrupted) throw os::Interrupted();
+  for (const auto& problem : problems) run.warnings.push_back({"no-profile", problem});
+}
+
 std::vector<Run> runs_for(const Review& review, const Options& options) {
   const revisions::Project project({});
   const revisions::Workshop workshop(project, options.settings.verbose,
@@ -44,6 +72,7 @@ std::vector<Run> runs_for(const Review& review, const Options& options) {
                          open_all(session, head.programs), plan);
     if (outcome.interrupted) throw os::Interrupted();
   }
+  explain(outcome, base, head, options);
   revisions::copy_origin(base.origin, outcome.base);
   revisions::copy_origin(head.origin, outcome.head);
   outcome.head.pull_request = review.pull_request;
@@ -63,6 +92,7 @@ std::vector<Run> runs_for(const Record& record, const Options& options) {
     conductor::Session session(*settings);
     measured = conductor::measure(session, open_all(session, revision.programs));
     if (measured.interrupted) throw os::Interrupted();
+    if (options.profile) add_profiles(session, revision, options, measured.run);
     if (const auto filters = settings->selection.describe(); !filters.empty()) {
       measured.run.tags[revisions::kSelectionTag] = filters;
     }

@@ -117,6 +117,17 @@ void keep_on_server(const std::vector<Run>& runs, const DataBranch& data, const 
   github::add_to_summary(fmt::format("The history is at <{}>.\n", remote.page()));
 }
 
+void push_profiles(const std::vector<Run>& runs, const pprof::Parca& parca) {
+  bool any = false;
+  for (const auto& run : runs) {
+    if (std::ranges::none_of(run.results, [](const Result& r) { return r.profile.has_value(); }))
+      continue;
+    parca.push(run);
+    any = true;
+  }
+  if (!any) throw Error("--parca: no case has a profile; give `ci measure` the option --profile");
+}
+
 Exit keep(const Record& record, const Context& context) {
   auto received = receive(context.options.results, 1, record.commit);
   bool whole = received.gaps.empty();
@@ -137,12 +148,15 @@ Exit keep(const Record& record, const Context& context) {
     const auto settled = settle_acks(data, *context.github);
     if (!settled.empty()) data.push(settled, "Settle the acks of closed pull requests");
   }});
-  if (!os::variable("WARPWATCH_SERVER").empty()) {
+  bool regressed = false;
+  if (os::variable("WARPWATCH_SERVER").empty()) {
+    regressed = keep_on_branch(runs, data, record, context);
+  } else {
     keep_on_server(runs, data, context.options);
-  } else if (keep_on_branch(runs, data, record, context)) {
-    return Exit::regression;
   }
-  return whole ? Exit::ok : Exit::some_failed;
+  const auto& parca = context.options.parca;
+  whole &= parca.url.empty() || conductor::take_all({[&] { push_profiles(runs, parca); }});
+  return regressed ? Exit::regression : whole ? Exit::ok : Exit::some_failed;
 }
 
 }  // namespace

@@ -15,6 +15,9 @@ void add_job_options(CommandLine& command, ci::Options& options) {
 void add_measuring_options(CommandLine& command, ci::Options& options) {
   options.settings.add_to(command);
   command.integer("--pairs", options.pairs, 1, "Exactly this many pairs of launches for each case");
+  command.flag("--no-explain", options.no_explain, "Don't profile a pull request's regressions");
+  command.flag("--profile", options.profile, "Also profile each case of a commit to be recorded");
+  options.sampling.add_to(command);
   add_lock_clocks(command, options.settings);
 }
 
@@ -22,6 +25,7 @@ void add_posting_options(CommandLine& command, ci::Options& options) {
   command.text("--name", "NAME", options.name,
                "Names the comment and the status, if there are several (default: warpwatch)");
   command.text("--site", "DIR", options.site, "After recording, write the dashboard there");
+  options.parca.add_to(command);
   options.server_project.add_project_to(command);
   command.choice<Format>("--format", options.format, "How to print the result");
 }
@@ -65,7 +69,7 @@ void add_ci(CommandLine& program) {
   auto post = half("post", "Only judge, post and record; it runs none of the project's code");
   add_posting_options(post, *options);
   post.examples(
-      "  warpwatch ci post --site site\n"
+      "  warpwatch ci post --site site --parca https://parca.example.com\n"
       "  warpwatch ci post --base main --results /shared/results");
   post.action([options] { return ci::post(*options); });
 }

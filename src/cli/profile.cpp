@@ -6,7 +6,6 @@
 #include "hotspots/flame_graph.hpp"
 #include "hotspots/hotspots.hpp"
 #include "hotspots/report.hpp"
-#include "http/client.hpp"
 #include "model/run_json.hpp"
 #include "os/files.hpp"
 #include "pprof/parca.hpp"
@@ -25,8 +24,7 @@ struct ProfileOptions {
   Format format = Format::table;
   std::optional<int> top;
   std::vector<std::string> outs;
-  std::string parca;
-  pprof::Labels labels;
+  pprof::Parca parca;
 };
 
 /// A run whose results hold profiles, and what went wrong on the way.
@@ -126,8 +124,7 @@ Exit report_profiles(const ProfileOptions& options) {
     files[path] = encoder_for(path);
     os::require_writable(path);
   }
-  if (!options.parca.empty()) http::require_plain_address(options.parca);
-  pprof::require_valid(options.labels);
+  options.parca.require_valid();
   auto profiled = gather_profiles(options);
   const auto& run = profiled.run;
   const report::Progress messages;
@@ -154,8 +151,7 @@ Exit report_profiles(const ProfileOptions& options) {
     os::print(hotspots::render(run, options.format, options.top.value_or(kDefaultRows)));
   });
   if (profiled.interrupted) return Exit::interrupted;
-  if (!options.parca.empty())
-    step([&] { pprof::push_to_parca(options.parca, run, options.labels); });
+  if (!options.parca.url.empty()) step([&] { options.parca.push(run); });
   return failed ? Exit::some_failed : Exit::ok;
 }
 
@@ -173,9 +169,7 @@ void add_profile(CommandLine& program) {
   command.list(
       "-o,--out", "FILE", options->outs,
       "Also write a run file (.json), pprof (.pb.gz), CSV (.csv) or a flame graph (.html)");
-  command.text("--parca", "URL", options->parca,
-               "Also send it to this Parca server, with the token in PARCA_TOKEN");
-  command.assignments("--label", options->labels, "For Parca, beside branch, commit and ci_run");
+  options->parca.add_to(command);
   options->settings.add_to(command);
   command.examples(
       "  warpwatch profile -- python train.py --steps 20\n"

@@ -10,10 +10,14 @@ name = "kernels"
 # A pull request is measured only if it changes one of these paths. The default is all.
 # watch = ["src", "{0}", "CMakeLists.txt"]
 build = """
-cmake -B build-warpwatch -DCMAKE_BUILD_TYPE=Release -DWARPWATCH_BENCHMARKS=ON
+{1}cmake -B build-warpwatch -DCMAKE_BUILD_TYPE=Release -DWARPWATCH_BENCHMARKS=ON
 cmake --build build-warpwatch --target warpwatch-bench --parallel $(nproc)
 """
 programs = ["build-warpwatch/warpwatch-bench"]
+)";
+
+constexpr const char* kLineInfo =
+    R"(export CUDAFLAGS="$CUDAFLAGS -lineinfo"  # For profiles by source line.
 )";
 
 constexpr const char* kHook = R"(
@@ -86,7 +90,7 @@ std::optional<Draft> cmake_project() {
   return Draft{{{folder + '/' + source, cuda ? kGpuBenchmark : kHostBenchmark},
                 {folder + '/' + kLists, fmt::format(kTarget, cuda ? "CXX CUDA" : "CXX", source)},
                 {kLists, fmt::format(kHook, folder)},
-                {config::kFileName, fmt::format(kCmakeSuite, folder)}},
+                {config::kFileName, fmt::format(kCmakeSuite, folder, cuda ? kLineInfo : "")}},
                {"Try it with `warpwatch run`. CMake finds the library of an installed warpwatch in "
                 "your PATH.",
                 fmt::format("Put your own benchmarks in {}/{}.", folder, source)},

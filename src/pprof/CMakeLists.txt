@@ -1,2 +1,2 @@
-warpwatch_part(pprof USES hotspots http model report
+warpwatch_part(pprof USES args hotspots http model report
   LIBRARIES warpwatch_protozero ZLIB::ZLIB)

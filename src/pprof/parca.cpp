@@ -21,7 +21,14 @@ std::string ci_run() {
 
 }  // namespace
 
-void require_valid(const Labels& labels) {
+void Parca::add_to(CommandLine& command) {
+  command.text("--parca", "URL", url,
+               "Also send the profiles to this Parca server, with the token in PARCA_TOKEN");
+  command.assignments("--label", labels, "For Parca, beside branch, commit and ci_run");
+}
+
+void Parca::require_valid() const {
+  if (!url.empty()) http::require_plain_address(url);
   const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   for (const auto& [name, value] : labels) {
     if (!name.empty() && std::ranges::all_of(name, is_word) && name[0] > '9') continue;
@@ -29,15 +36,16 @@ void require_valid(const Labels& labels) {
   }
 }
 
-void push_to_parca(const std::string& url, const Run& run, Labels labels) {
-  labels.insert({{"__name__", "warpwatch"},
-                 {"branch", run.branch},
-                 {"commit", run.commit},
-                 {"machine", run.machine.name},
-                 {"ci_run", ci_run()}});
+void Parca::push(const Run& run) const {
+  auto all = labels;
+  all.insert({{"__name__", "warpwatch"},
+              {"branch", run.branch},
+              {"commit", run.commit},
+              {"machine", run.machine.name},
+              {"ci_run", ci_run()}});
   nlohmann::ordered_json request;
   auto& series = request["series"][0];
-  for (const auto& [name, value] : labels) {
+  for (const auto& [name, value] : all) {
     if (!value.empty()) series["labels"]["labels"].push_back({{"name", name}, {"value", value}});
   }
   series["samples"][0]["rawProfile"] = http::base64(encode(run));

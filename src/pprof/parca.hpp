@@ -1,16 +1,22 @@
 #pragma once
 
+#include "args/command_line.hpp"
 #include "model/run.hpp"
 
 namespace warpwatch::pprof {
 
-using Labels = std::map<std::string, std::string>;
+/// The server that profiles are sent to, if any.
+struct Parca {
+  std::string url;
+  std::map<std::string, std::string> labels;
 
-/// Throws unless Parca takes these labels. Call it before work that would then be lost.
-void require_valid(const Labels& labels);
-
-/// Sends the run's profiles to the Parca server at `url`, with the token in PARCA_TOKEN. They are
-/// labelled with the run's branch, commit and machine and the CI run's id, and then with `labels`.
-void push_to_parca(const std::string& url, const Run& run, Labels labels);
+  /// Declares --parca and --label.
+  void add_to(CommandLine& command);
+  /// Throws for an address or a label that cannot work. Call it before work that would be lost.
+  void require_valid() const;
+  /// Sends the run's profiles, with the token in PARCA_TOKEN. They are labelled with the run's
+  /// branch, commit and machine and the CI run's id, and then with `labels`.
+  void push(const Run& run) const;
+};
 
 }  // namespace warpwatch::pprof

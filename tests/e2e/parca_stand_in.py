@@ -8,6 +8,8 @@ import threading
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pytest
+
 
 def varints(data):
     value = shift = 0
@@ -97,3 +99,10 @@ class Parca(HTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.refusals, self.tokens, self.stored = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+
+@pytest.fixture
+def parca():
+    with Parca() as server:
+        yield server
+        server.shutdown()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import execute, warpwatch
-from parca_stand_in import Parca, fields, varints
+from parca_stand_in import fields, varints
 
 GATHER = "void gather<float>(float const*, int const*)"
 MARKUP = '</button><script>alert("@all")</script>|'
@@ -46,13 +46,6 @@ def saved(tmp_path):
         profiled("blind", "scale(float*)", [], [(0, "drain", 30), (0, "wait", 3)], file=""),
     ]
     return save(tmp_path / "profile.json", *results, commit="9f2c" * 10, branch="main")
-
-
-@pytest.fixture
-def parca():
-    with Parca() as server:
-        yield server
-        server.shutdown()
 
 
 def test_the_report_names_the_line_and_says_what_its_stall_means(saved):
