@@ -1,2 +1,2 @@
 warpwatch_part(ci USES args compare conductor config duel git github history http model os pprof
-  profile report revisions site store)
+  profile report revisions shards site store)

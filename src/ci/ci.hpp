@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ci/shard.hpp"
 #include "conductor/settings.hpp"
 #include "pprof/parca.hpp"
 #include "profile/cases.hpp"
 #include "report/table.hpp"
+#include "shards/shard.hpp"
 #include "store/location.hpp"
 
 // A CI job in two halves, described in docs/ci.md. One runs the project's code and needs no right
@@ -21,7 +21,7 @@ struct Options {
 
   conductor::Settings settings;
   std::optional<int> pairs;
-  Shard shard;
+  shards::Shard shard;
   bool no_explain = false;  ///< Leave a pull request's regressions unprofiled.
   bool profile = false;     ///< Profile every case of a recorded commit.
   profile::SamplingOptions sampling;

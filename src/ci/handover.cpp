@@ -2,6 +2,7 @@
 
 #include "model/run_json.hpp"
 #include "os/files.hpp"
+#include "shards/merge.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -62,9 +63,12 @@ std::vector<Run> read_shard(const fs::path& file, std::size_t sides, const std::
 
 }  // namespace
 
-void hand_over(const fs::path& folder, Shard shard, std::span<const Run> runs) {
+void hand_over(const fs::path& folder, Shard shard, std::vector<Run> runs) {
   std::string text;
-  for (const auto& run : runs) text += to_json_line(run) + '\n';
+  for (auto& run : runs) {
+    shard.label(run);
+    text += to_json_line(run) + '\n';
+  }
   create_directories(folder);
   os::write_file(folder / fmt::format("{}{}{}{}.jsonl", kStart, shard.index, kBetween, shard.count),
                  text);
@@ -72,7 +76,7 @@ void hand_over(const fs::path& folder, Shard shard, std::span<const Run> runs) {
 
 void hand_over_failure(const fs::path& folder, Shard shard, const std::string& commit,
                        const std::string& message) {
-  hand_over(folder, shard, std::array{Run{.commit = commit, .warnings = {{kFatal, message}}}});
+  hand_over(folder, shard, {Run{.commit = commit, .warnings = {{kFatal, message}}}});
 }
 
 Received receive(const fs::path& folder, std::size_t sides, const std::string& commit) {
@@ -80,13 +84,9 @@ Received receive(const fs::path& folder, std::size_t sides, const std::string& c
   Received received{std::vector<std::vector<Run>>(sides)};
   std::string failure;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const auto lack = [&](std::string_view why) {
-      received.gaps.push_back(
-          {"missing-shard", fmt::format("the cases of shard {}/{} are missing: {}", i + 1,
-                                        files.size(), why.substr(0, why.find('\n')))});
-    };
+    const Shard shard{static_cast<int>(i) + 1, static_cast<int>(files.size())};
     if (files[i].empty()) {
-      lack("it left no results");
+      received.gaps.push_back(shards::gap(shard));
       continue;
     }
     try {
@@ -99,7 +99,7 @@ Received receive(const fs::path& folder, std::size_t sides, const std::string& c
       throw;
     } catch (const Error& error) {
       if (failure.empty()) failure = error.what();
-      lack(error.what());
+      received.gaps.push_back(shards::gap(shard, error.what()));
     }
   }
   if (!received.sides[0].empty()) return received;

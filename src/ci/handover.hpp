@@ -2,14 +2,16 @@
 
 #include <filesystem>
 
-#include "ci/shard.hpp"
 #include "model/error.hpp"
+#include "shards/shard.hpp"
 
 // The folder that `ci measure` leaves for `ci post`: a run file for each shard.
 namespace warpwatch::ci {
 
+using shards::Shard;
+
 /// `runs` are base's and head's, or the one to record.
-void hand_over(const std::filesystem::path& folder, Shard shard, std::span<const Run> runs);
+void hand_over(const std::filesystem::path& folder, Shard shard, std::vector<Run> runs);
 void hand_over_failure(const std::filesystem::path& folder, Shard shard, const std::string& commit,
                        const std::string& message);
 

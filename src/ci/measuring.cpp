@@ -4,6 +4,7 @@
 #include "profile/regressions.hpp"
 #include "revisions/backfill.hpp"
 #include "revisions/workshop.hpp"
+#include "shards/deal.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -11,19 +12,14 @@ namespace {
 using revisions::Revision;
 using revisions::Role;
 
-/// Nothing if no case is left for this shard.
-std::optional<conductor::Settings> own_settings(const Options& options, const std::string& glob,
-                                                const Revision& base, const Revision& head) {
+conductor::Settings settings_for(const Options& options, const std::string& glob) {
   auto settings = options.settings;
   if (!glob.empty()) settings.selection.globs = {glob};
-  if (options.shard.count == 1) return settings;
-  conductor::Session session(settings);
-  const auto list = [&](const Revision& side) {
-    return conductor::list_cases(session, open_all(session, side.programs));
-  };
-  const auto cases = list(head);
-  settings.shard = deal(options.shard, &base == &head ? cases : list(base), cases);
-  return settings.shard ? std::optional(settings) : std::nullopt;
+  return settings;
+}
+
+conductor::RunCommand::MakeSuites suites_of(const Revision& side) {
+  return [&side](conductor::Session& session) { return open_all(session, side.programs); };
 }
 
 bool used_a_gpu(const Run& run) {
@@ -62,7 +58,8 @@ std::vector<Run> runs_for(const Review& review, const Options& options) {
   base.name_after(head.programs);
 
   duel::Outcome outcome;
-  if (const auto settings = own_settings(options, review.glob, base, head)) {
+  if (const auto settings = shards::deal(options.shard, settings_for(options, review.glob),
+                                         suites_of(head), suites_of(base))) {
     auto plan = revisions::plan_of(review.rules);
     plan.by_launches = head.by_launches();
     plan.pairs = options.pairs;
@@ -77,7 +74,7 @@ std::vector<Run> runs_for(const Review& review, const Options& options) {
   revisions::copy_origin(head.origin, outcome.head);
   outcome.head.pull_request = review.pull_request;
   // One shard's kernels may well be the same.
-  if (options.shard.count == 1 && gpu_sources_differ(project, base, head) &&
+  if (options.shard.is_whole() && gpu_sources_differ(project, base, head) &&
       compare::same_machine_code(outcome.base, outcome.head)) {
     outcome.head.warnings.push_back(revisions::same_code_warning());
   }
@@ -88,7 +85,8 @@ std::vector<Run> runs_for(const Record& record, const Options& options) {
   const revisions::Workshop workshop(revisions::Project({}), options.settings.verbose);
   const auto revision = workshop.build(Role::head, record.commit);
   conductor::Measured measured;
-  if (const auto settings = own_settings(options, record.glob, revision, revision)) {
+  if (const auto settings =
+          shards::deal(options.shard, settings_for(options, record.glob), suites_of(revision))) {
     conductor::Session session(*settings);
     measured = conductor::measure(session, open_all(session, revision.programs));
     if (measured.interrupted) throw os::Interrupted();

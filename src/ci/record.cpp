@@ -11,6 +11,7 @@
 #include "os/variable.hpp"
 #include "report/run_report.hpp"
 #include "revisions/backfill.hpp"
+#include "shards/merge.hpp"
 #include "site/publish.hpp"
 #include "store/remote.hpp"
 
@@ -19,10 +20,10 @@ namespace {
 
 /// A run is of one machine. If the shards don't make a whole one, each says that it is a part.
 std::vector<Run> runs_to_record(Received received) {
-  auto& shards = received.sides[0];
+  auto& parts = received.sides[0];
   const bool one_machine = std::ranges::all_of(
-      shards, [&](const Run& run) { return run.machine.name == shards[0].machine.name; });
-  auto runs = one_machine ? std::vector{merge(std::move(shards))} : std::move(shards);
+      parts, [&](const Run& run) { return run.machine.name == parts[0].machine.name; });
+  auto runs = one_machine ? std::vector{shards::merge(std::move(parts))} : std::move(parts);
   std::size_t measured = 0;
   for (auto& run : runs) {
     measured += run.count(Status::ok);

@@ -10,6 +10,7 @@
 #include "history/acks.hpp"
 #include "os/files.hpp"
 #include "revisions/project.hpp"
+#include "shards/merge.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -51,8 +52,8 @@ void acknowledge(compare::Comparison& comparison, const Run& base, const Run& he
 }
 
 /// Takes from git, not from the file, all that decides which acks apply and what is shown.
-Run side_at(const std::string& commit, std::vector<Run> shards, const Clone& clone) {
-  auto run = merge(std::move(shards));
+Run side_at(const std::string& commit, std::vector<Run> parts, const Clone& clone) {
+  auto run = shards::merge(std::move(parts));
   run.date = clone.git().commit(commit).date;
   run.dirty = false;
   return run;

@@ -27,6 +27,7 @@ target_link_libraries(warpwatch PRIVATE
   warpwatch_report
   warpwatch_revisions
   warpwatch_server
+  warpwatch_shards
   warpwatch_site
   warpwatch_store
 )

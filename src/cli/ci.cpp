@@ -53,14 +53,7 @@ void add_ci(CommandLine& program) {
   };
   auto measure = half("measure", "Only build and measure; it needs no right to write");
   add_measuring_options(measure, *options);
-  measure.option(
-      "--shard", "I/N",
-      [options](const std::string& text) {
-        const auto shard = ci::Shard::parse(text);
-        if (!shard) throw Error("expected I/N, with I from 1 to N and N up to {}", ci::kMostShards);
-        options->shard = *shard;
-      },
-      "Measure only this part of the cases");
+  options->shard.add_to(measure);
   measure.examples(
       "  warpwatch ci measure\n"
       "  warpwatch ci measure --base main --shard 2/4 --results /shared/results");

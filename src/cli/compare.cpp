@@ -7,6 +7,8 @@
 #include "model/run_json.hpp"
 #include "os/files.hpp"
 #include "profile/regressions.hpp"
+#include "shards/deal.hpp"
+#include "shards/merge.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -26,11 +28,11 @@ struct CompareOptions {
 };
 
 /// Gives a run to each side that has none yet, and says whether that was interrupted.
-bool measure_sides(Sides& sides, const CompareOptions& options) {
+bool measure_sides(Sides& sides, const conductor::Settings& settings) {
   auto& [base, head, plan] = sides;
   if (base.run && head.run) return false;
   os::catch_interrupts();
-  conductor::Session session(options.sides.settings);
+  conductor::Session session(settings);
   if (base.run || head.run) {
     auto& side = base.run ? head : base;
     auto measured = conductor::measure(session, side.make_suites(session), plan.pairs);
@@ -45,6 +47,44 @@ bool measure_sides(Sides& sides, const CompareOptions& options) {
   return outcome.interrupted;
 }
 
+/// Nothing if no case is left for this shard.
+std::optional<conductor::Settings> own_settings(const Sides& sides, const SideOptions& options) {
+  if (!options.shard.is_whole() && (sides.base.run || sides.head.run || options.trace)) {
+    throw Error(
+        "--shard deals out the cases of two benchmark programs or revisions; to judge the "
+        "shards together, give `compare` only their folder");
+  }
+  return shards::deal(options.shard, options.settings, sides.head.make_suites,
+                      sides.base.make_suites);
+}
+
+void annotate(Sides& sides) {
+  auto& [base, head, plan] = sides;
+  if (base.annotate) base.annotate(*base.run, *head.run);
+  if (head.annotate) head.annotate(*head.run, *base.run);
+}
+
+void save(Sides& sides, const CompareOptions& options) {
+  if (options.out.empty()) return;
+  auto& head = *sides.head.run;
+  if (!head.judging) head.judging.emplace();
+  head.judging->thresholds = sides.plan.thresholds;
+  std::string text;
+  for (auto* run : {&*sides.base.run, &head}) {
+    options.sides.shard.label(*run);
+    text += to_json_line(*run) + '\n';
+  }
+  os::write_file(options.out, text);
+}
+
+/// A shard with no case leaves its file too, or it would be taken for a lost one.
+Exit save_idle_shard(Sides& sides, const CompareOptions& options) {
+  sides.base.run = sides.head.run = Run{.pairing = random_id()};
+  annotate(sides);
+  save(sides, options);
+  return Exit::ok;
+}
+
 profile::Subject subject_of(Side& side) {
   return {side.label, *side.run, side.targets, side.traced};
 }
@@ -56,16 +96,18 @@ Exit compare_sides(const CompareOptions& options) {
   if (options.threshold) plan.thresholds.general = options.threshold;
   plan.turns = options.turns.value_or(plan.turns);
   plan.pairs = options.sides.self ? options.pairs.value_or(kSelfPairs) : options.pairs;
-  bool interrupted = measure_sides(sides, options);
+  plan.shards = options.sides.shard.count;
+  const auto settings = own_settings(sides, options.sides);
+  if (!settings) return save_idle_shard(sides, options);
+  bool interrupted = measure_sides(sides, *settings);
   if (options.explain && !interrupted) {
-    interrupted =
-        !profile::profile_regressions(subject_of(base), subject_of(head), {plan.thresholds},
-                                      options.sides.settings, options.sampling);
+    interrupted = !profile::profile_regressions(subject_of(base), subject_of(head),
+                                                {plan.thresholds, plan.shards},
+                                                options.sides.settings, options.sampling);
   }
-  if (base.annotate) base.annotate(*base.run, *head.run);
-  if (head.annotate) head.annotate(*head.run, *base.run);
+  annotate(sides);
 
-  auto comparison = compare::compare(*base.run, *head.run, {plan.thresholds});
+  auto comparison = compare::compare(*base.run, *head.run, {plan.thresholds, plan.shards});
   comparison.base.label = base.label;
   comparison.head.label = head.label;
   acknowledge(comparison, *base.run, *head.run, options.sides.store, options.ack);
@@ -80,11 +122,7 @@ Exit compare_sides(const CompareOptions& options) {
   problems.insert(problems.end(), head.damaged.begin(), head.damaged.end());
   for (auto& problem : problems) problem.insert(0, "left out ");
   try {
-    if (!options.out.empty()) {
-      if (!head.run->judging) head.run->judging.emplace();
-      head.run->judging->thresholds = plan.thresholds;
-      os::write_file(options.out, to_json_line(*base.run) + '\n' + to_json_line(*head.run) + '\n');
-    }
+    save(sides, options);
   } catch (const std::runtime_error& error) {
     problems.emplace_back(error.what());
   }
@@ -95,7 +133,8 @@ Exit compare_sides(const CompareOptions& options) {
   os::print((options.sides.self ? compare::render_sensitivity : compare::render)(comparison,
                                                                                  options.format));
   for (const auto& problem : problems) messages.say(problem);
-  if (exit == Exit::ok && !problems.empty()) exit = Exit::some_failed;
+  const bool whole = problems.empty() && !shards::has_gap(*base.run) && !shards::has_gap(*head.run);
+  if (exit == Exit::ok && !whole) exit = Exit::some_failed;
   return interrupted ? Exit::interrupted : exit;
 }
 
@@ -127,6 +166,7 @@ void add_compare(CommandLine& program) {
   command.flag("--explain", options->explain,
                "Profile the regressed cases on both sides, and show which lines added the time");
   options->sampling.add_to(command);
+  options->sides.shard.add_to(command);
   options->sides.store.add_to(command);
   options->sides.settings.add_to(command);
   add_lock_clocks(command, options->sides.settings);
@@ -137,6 +177,7 @@ void add_compare(CommandLine& program) {
       "  warpwatch compare main HEAD --suite kernels\n"
       "  warpwatch compare old/bench new/bench --out saved.json\n"
       "  warpwatch compare --trace 'python old.py' 'python new.py'\n"
+      "  warpwatch compare main HEAD --shard 2/4 --out shards/2.json\n"
       "  warpwatch compare saved.json --format markdown\n"
       "  warpwatch compare base.json head.json --threshold 2%\n"
       "  warpwatch compare stored:release build/bench\n"

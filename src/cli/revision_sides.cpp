@@ -59,7 +59,9 @@ Sides against_base(const revisions::Project& project, const SideOptions& options
   Sides sides{built_side(ends.head ? words[0] : "merge base", workshop, base, options),
               built_side(ends.head ? words[1] : kWorkingTree, workshop, head, options),
               plan_for(project, head)};
-  const bool edited = revisions::gpu_sources_differ(project, base, head);
+  // One shard's kernels may well be the same.
+  const bool edited =
+      options.shard.is_whole() && revisions::gpu_sources_differ(project, base, head);
   sides.head.annotate = [=, stamp = sides.head.annotate](Run& own, const Run& other) {
     stamp(own, other);
     own.warnings.insert(own.warnings.end(), ends.warnings.begin(), ends.warnings.end());

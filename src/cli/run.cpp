@@ -1,8 +1,11 @@
 #include "adapters/suites.hpp"
 #include "cli/clocks.hpp"
 #include "cli/commands.hpp"
+#include "model/run_json.hpp"
+#include "os/files.hpp"
 #include "revisions/backfill.hpp"
 #include "revisions/workshop.hpp"
+#include "shards/deal.hpp"
 #include "store/store.hpp"
 
 namespace warpwatch::cli {
@@ -14,6 +17,7 @@ struct RunOptions {
   revisions::ProjectOptions project;
   formats::Supplied supplied;
   std::string commits;
+  shards::Shard shard;
   std::map<std::string, std::string> tags;
   store::Location store;
   bool no_record = false;
@@ -60,6 +64,7 @@ Exit run_now(const RunOptions& options) {
   Run origin;
   if (const auto repository = git::Repository::discover()) repository->stamp(origin);
   for (const auto& [key, value] : run_tags(options)) origin.tags[key] = value;
+  options.shard.label(origin);
   const bool record = !options.no_record && !options.run.list;
   const auto open_store = [&] {
     return store::Store(options.store, store::Store::Open::or_create);
@@ -67,7 +72,15 @@ Exit run_now(const RunOptions& options) {
   // A damaged store is found before the work, and none is made unless there is a run to put in it.
   if (record && options.store.exists()) open_store();
   const auto suites = options.programs.empty() ? configured_suites(options) : named_suites(options);
-  return options.run.execute(suites, [&](conductor::Measured& measured) {
+  auto command = options.run;
+  const auto own = shards::deal(options.shard, command.settings, suites);
+  if (!own) {
+    // Without its file, the shard would be taken for a lost one.
+    if (!command.out.empty()) os::write_file(command.out, to_json_line(origin) + '\n');
+    return Exit::ok;
+  }
+  command.settings = *own;
+  return command.execute(suites, [&](conductor::Measured& measured) {
     revisions::copy_origin(origin, measured.run);
     if (record) open_store().add(measured.run);
   });
@@ -81,8 +94,9 @@ Exit run_programs(const RunOptions& options) {
   }
   os::catch_interrupts();
   if (options.commits.empty()) return run_now(options);
-  if (options.no_record || options.run.list) {
-    throw Error("--commits fills the store, so it takes neither --no-record nor --list");
+  if (options.no_record || options.run.list || !options.shard.is_whole()) {
+    throw Error(
+        "--commits fills the store with whole runs, so it takes no --no-record, --list or --shard");
   }
   return revisions::backfill(revisions::Project(options.project), options.commits, options.run,
                              options.store, run_tags(options));
@@ -100,6 +114,7 @@ void add_run(CommandLine& program) {
   options->project.add_to(command);
   command.text("--commits", "A..B", options->commits,
                "Build and record each of these commits that the store lacks");
+  options->shard.add_to(command);
   command.assignments("--tag", options->tags, "Label the run");
   options->store.add_to(command);
   command.flag("--no-record", options->no_record, "Leave the store alone");
@@ -109,6 +124,7 @@ void add_run(CommandLine& program) {
       "  warpwatch run build/bench --filter 'copy*' --param kib=4 --out copy.json\n"
       "  warpwatch run build/bench -- --the-programs-own-option\n"
       "  warpwatch run './bench --json {out}'\n"
+      "  warpwatch run --shard 2/4 --out shards/2.json\n"
       "  warpwatch run --suite kernels --commits v1.0..main");
   command.action([options] { return run_programs(*options); });
 }

@@ -3,6 +3,7 @@
 #include "os/files.hpp"
 #include "report/progress.hpp"
 #include "report/run_report.hpp"
+#include "shards/merge.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -18,7 +19,7 @@ Exit show(const ShowOptions& options) {
   if (options.path.empty()) throw Error("show needs a file or a folder");
   // Nothing is printed until all is read, so that a damaged file never looks like a short one.
   std::string text;
-  const auto damaged = formats::read_runs(options.path, options.supplied, [&](const Run& run) {
+  const auto add = [&](const Run& run) {
     auto part =
         options.kernels ? report::render_kernels(run) : report::render({&run, 1}, options.format);
     if (!text.empty() && options.format == Format::csv) part.erase(0, part.find('\n') + 1);
@@ -26,10 +27,19 @@ Exit show(const ShowOptions& options) {
       text += '\n';
     }
     text += part;
+  };
+  shards::Gathering gathering;
+  const auto damaged = formats::read_runs(options.path, options.supplied, [&](Run run) {
+    if (const auto other = gathering.take(std::move(run))) add(*other);
   });
+  bool whole = damaged.empty();
+  for (const auto& run : std::move(gathering).finish()) {
+    add(run);
+    whole &= !shards::has_gap(run);
+  }
   os::print(text);
   for (const auto& message : damaged) report::Progress().say("left out " + message);
-  return damaged.empty() ? Exit::ok : Exit::some_failed;
+  return whole ? Exit::ok : Exit::some_failed;
 }
 
 }  // namespace

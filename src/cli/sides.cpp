@@ -9,6 +9,7 @@
 #include "compare/matching.hpp"
 #include "config/config.hpp"
 #include "profile/traced_suite.hpp"
+#include "shards/merge.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -40,12 +41,17 @@ Side traced_side(const std::string& word, const SideOptions& options) {
 /// The selected results of each run in a file or folder.
 std::vector<Run> read_selected(const std::string& path, const SideOptions& options, Side& side) {
   std::vector<Run> runs;
-  side.damaged = formats::read_runs(path, options.supplied, [&](Run run) {
+  const auto keep = [&](Run run) {
     std::erase_if(run.results, [&](const Result& result) {
       return !options.settings.selection.selects(result.id);
     });
     runs.push_back(std::move(run));
+  };
+  shards::Gathering gathering;
+  side.damaged = formats::read_runs(path, options.supplied, [&](Run run) {
+    if (auto other = gathering.take(std::move(run))) keep(*std::move(other));
   });
+  for (auto& run : std::move(gathering).finish()) keep(std::move(run));
   return runs;
 }
 
@@ -71,7 +77,7 @@ Side side_of(const std::string& word, const SideOptions& options) {
   throw unknown_side(word);
 }
 
-/// The two runs that --out wrote.
+/// The two runs that --out wrote, or those of all its shards.
 Sides saved_sides(const std::string& path, const SideOptions& options) {
   Sides sides{{path + ":1"}, {path + ":2"}};
   auto runs = read_selected(path, options, sides.base);

@@ -8,6 +8,7 @@
 #include "profile/cases.hpp"
 #include "recording/orders.hpp"
 #include "revisions/project.hpp"
+#include "shards/shard.hpp"
 #include "store/location.hpp"
 
 namespace warpwatch::cli {
@@ -38,6 +39,7 @@ struct SideOptions {
   bool trace = false;  ///< Commands know nothing of warpwatch, and their kernels are the cases.
   Graphs graphs = Graphs::whole;
   conductor::Settings settings;
+  shards::Shard shard;
   formats::Supplied supplied;
   revisions::ProjectOptions project;
   store::Location store;

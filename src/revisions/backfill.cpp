@@ -5,6 +5,7 @@
 #include "report/run_report.hpp"
 #include "revisions/endpoints.hpp"
 #include "revisions/workshop.hpp"
+#include "shards/shard.hpp"
 #include "store/store.hpp"
 
 namespace warpwatch::revisions {
@@ -26,6 +27,7 @@ class Record {
     for (auto& entry : store_->entries()) {
       const auto& run = entry.header;
       if (machines.contains(run.machine.name) && !run.dirty && !run.pull_request &&
+          !shards::Shard::of(run) &&
           std::ranges::count(run.warnings, "interrupted", &Warning::kind) == 0 &&
           std::ranges::includes(run.tags, tags) &&
           run.tags.contains(kSelectionTag) == tags.contains(kSelectionTag)) {

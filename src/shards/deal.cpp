@@ -1,0 +1,42 @@
+#include "shards/deal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpwatch::shards {
+namespace {
+
+/// Without the suite, whose name may differ between the sides.
+CaseId card_of(const CaseId& id) { return without_impl({"", id.name, id.params}); }
+
+std::set<CaseId> cards_of(conductor::Session& session,
+                          const conductor::RunCommand::MakeSuites& side) {
+  std::set<CaseId> cards;
+  for (const auto& id : conductor::list_cases(session, side(session))) cards.insert(card_of(id));
+  return cards;
+}
+
+}  // namespace
+
+std::optional<conductor::Settings> deal(Shard shard, conductor::Settings settings,
+                                        const conductor::RunCommand::MakeSuites& head,
+                                        const conductor::RunCommand::MakeSuites& base) {
+  if (shard.is_whole()) return settings;
+  conductor::Session session(settings);
+  const auto after = cards_of(session, head);
+  const auto before = base ? cards_of(session, base) : after;
+  std::vector<CaseId> deck;
+  std::ranges::set_intersection(before, after, std::back_inserter(deck));
+  const auto players = std::clamp<std::size_t>(deck.size(), 1, shard.count);
+  if (std::cmp_greater(shard.index, players)) {
+    session.progress.say(fmt::format("no case is left for shard {}/{}", shard.index, shard.count));
+    return std::nullopt;
+  }
+  std::ranges::set_symmetric_difference(before, after, std::back_inserter(deck));
+  std::set<CaseId> hand;
+  for (std::size_t i = shard.index - 1; i < deck.size(); i += players) hand.insert(deck[i]);
+  settings.shard = [hand](const CaseId& id) { return hand.contains(card_of(id)); };
+  return settings;
+}
+
+}  // namespace warpwatch::shards
