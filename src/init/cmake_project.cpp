@@ -31,10 +31,15 @@ constexpr const char* kTarget = R"(enable_language({})
 find_package(warpwatch REQUIRED)
 
 add_executable(warpwatch-bench {})
-# Add the libraries that you want to measure.
+# Add the libraries that you want to measure here, or their sources above.
 target_link_libraries(warpwatch-bench PRIVATE warpwatch::bench)
 # A generator expression keeps a multi-configuration generator from adding a folder.
 set_target_properties(warpwatch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${{CMAKE_BINARY_DIR}}>)
+)";
+
+constexpr const char* kArchitectures =
+    R"(# Name your GPU, or the kernels are compiled for nvcc's default, which is an old one:
+# set_target_properties(warpwatch-bench PROPERTIES CUDA_ARCHITECTURES 90)
 )";
 
 constexpr const char* kGpuBenchmark = R"(#include <warpwatch/bench.hpp>
@@ -87,14 +92,26 @@ std::optional<Draft> cmake_project() {
       mentions_cuda(lists) || (repository && !repository->run({"ls-files", "*.cu"}).empty());
   const auto folder = free_folder();
   const std::string source = cuda ? "bench.cu" : "bench.cpp";
-  return Draft{{{folder + '/' + source, cuda ? kGpuBenchmark : kHostBenchmark},
-                {folder + '/' + kLists, fmt::format(kTarget, cuda ? "CXX CUDA" : "CXX", source)},
-                {kLists, fmt::format(kHook, folder)},
-                {config::kFileName, fmt::format(kCmakeSuite, folder, cuda ? kLineInfo : "")}},
-               {"Try it with `warpwatch run`. CMake finds the library of an installed warpwatch in "
-                "your PATH.",
-                fmt::format("Put your own benchmarks in {}/{}.", folder, source)},
-               {"build-warpwatch/"}};
+  const auto own_lists = folder + '/' + kLists;
+  // A project may name its GPUs target by target, and ours then inherits none.
+  const bool lacks_gpu = cuda && lists.find("CMAKE_CUDA_ARCHITECTURES") == lists.npos;
+  Draft draft{{{folder + '/' + source, cuda ? kGpuBenchmark : kHostBenchmark},
+               {own_lists, fmt::format(kTarget, cuda ? "CXX CUDA" : "CXX", source) +
+                               (lacks_gpu ? kArchitectures : "")},
+               {kLists, fmt::format(kHook, folder)},
+               {config::kFileName, fmt::format(kCmakeSuite, folder, cuda ? kLineInfo : "")}},
+              {"Try it with `warpwatch run`. CMake finds the library of an installed warpwatch in "
+               "your PATH.",
+               fmt::format("Put your own benchmarks in {}/{}, and link your code in {}.", folder,
+                           source, own_lists)},
+              {"build-warpwatch/"}};
+  if (lacks_gpu) {
+    draft.advice.push_back(
+        fmt::format("Name your GPU's architecture at the end of {}, unless the project sets "
+                    "CMAKE_CUDA_ARCHITECTURES.",
+                    own_lists));
+  }
+  return draft;
 }
 
 }  // namespace warpwatch::init

@@ -72,6 +72,7 @@ Exit set_up(const Options& options) {
   if (!fs::exists(config::kFileName)) {
     draft = draft_project();
     if (repository) add_ignored(*repository, draft);
+    draft.advice.emplace_back("Commit it all. `warpwatch compare` then judges each later edit.");
   }
   if (options.service) {
     if (!repository) throw Error("--ci needs a git repository; run `git init`");

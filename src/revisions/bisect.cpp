@@ -113,6 +113,10 @@ Bisection bisect(const Project& project, const std::string& good, const std::str
                  const conductor::Settings& settings, const duel::Plan& plan) {
   const auto& repository = project.repository();
   Bisection result{.good = repository.commit(good), .bad = repository.commit(bad)};
+  if (result.good.hash == result.bad.hash) {
+    throw Error("{} and {} are the same commit; name an older one, which was still fast", good,
+                bad);
+  }
   auto commits = repository.first_parents(result.bad.hash, result.good.hash);
   if (commits.empty() || repository.merge_base(good, bad) != result.good.hash) {
     throw Error("{} is not an ancestor of {}; the older commit comes first", good, bad);

@@ -37,8 +37,10 @@ Project::Project(ProjectOptions options) : options_(std::move(options)) {
   auto found = options_.find();
   if (!found) found = asv_project();
   if (!found) {
-    throw Error("there is no {} here to say what to build and run; write one, or name a program",
-                config::kFileName);
+    throw Error(
+        "there is no {} here to say what to build and run; `warpwatch init` writes one, or name a "
+        "program",
+        config::kFileName);
   }
   config_ = *std::move(found);
   if (config_.suites.empty()) throw Error("{}: there is no [[suite]]", config_.path.string());
@@ -60,6 +62,13 @@ const git::Repository& Project::repository() const {
 
 std::filesystem::path Project::prefix() const {
   return folder_ == repository().root() ? "" : relative(folder_, repository().root());
+}
+
+bool Project::is_newer_than(const std::string& commit) const {
+  return options_.config.empty() &&
+         !repository().try_run(
+             {"cat-file", "-e",
+              fmt::format("{}:{}", commit, (prefix() / config_.path.filename()).string())});
 }
 
 config::Config Project::config_at(const std::string& commit) const {

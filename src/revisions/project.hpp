@@ -35,6 +35,8 @@ class Project {
   /// The folder, from the top of the repository.
   [[nodiscard]] std::filesystem::path prefix() const;
 
+  /// Whether the commit is from before the project was set up.
+  [[nodiscard]] bool is_newer_than(const std::string& commit) const;
   /// A commit is built by its own warpwatch.toml, since how to build is part of a change. Ours
   /// serves if it has none, or if --config named ours.
   [[nodiscard]] config::Config config_at(const std::string& commit) const;

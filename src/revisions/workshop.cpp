@@ -184,7 +184,15 @@ Revision Workshop::build_as(const std::string& title, Role role, const std::stri
   }
   Revision revision{commit};
   tree.stamp(revision.origin);
-  revision.programs = revisions::build(suites, site);
+  try {
+    revision.programs = revisions::build(suites, site);
+  } catch (const BuildFailure& failure) {
+    if (!project_.is_newer_than(commit)) throw;
+    throw BuildFailure(
+        "{}\n{} has no {}, so yours was used. If it lacks the benchmarks too, commit them, and "
+        "compare from there on.",
+        failure.what(), title, config.path.filename().string());
+  }
   for (auto& built : revision.programs) {
     const auto& file = built.program.command.argv.front();
     if (is_within(file, checkout) && !is_within(file, tree.root())) {

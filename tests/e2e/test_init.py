@@ -9,7 +9,7 @@ import yaml
 from actions import SLOWER
 from github_stand_in import READ, WRITE
 from harness import BUILD, ROOT, WARPWATCH, execute, warpwatch
-from projects import Repo
+from projects import CONFIG, Repo
 from pythons import PYTHON
 
 LISTS = "cmake_minimum_required(VERSION 3.24)\nproject(user CXX)"
@@ -62,8 +62,24 @@ def test_an_asv_project_goes_from_init_to_a_comparison():
 
 def test_a_cuda_project_gets_a_kernel():
     repo = Repo.create(files={"CMakeLists.txt": LISTS, "src/kernel.cu": ""})
-    repo.warpwatch("init")
+    assert "Name your GPU" in repo.warpwatch("init").stdout
     assert "__global__" in (repo.path / "benchmarks/bench.cu").read_text()
+    lists = "set(CMAKE_CUDA_ARCHITECTURES 90)\n" + LISTS
+    assert (
+        "Name your GPU"
+        not in Repo.create("own", {"CMakeLists.txt": lists}).warpwatch("init").stdout
+    )
+
+
+def test_steps_that_come_too_early_say_what_comes_first():
+    repo = Repo.create()
+    assert "warpwatch init" in repo.warpwatch("run", status=3).stderr
+    repo.write({"warpwatch.toml": CONFIG, "build.sh": "", "report.sh": "", "README": "new"})
+    assert "commit them" in repo.warpwatch("compare", status=3).stderr
+    repo.commit({"build.sh": "false"})
+    repo.write({"build.sh": ""})
+    assert "commit them" not in repo.warpwatch("compare", status=3).stderr
+    assert "the same commit" in repo.warpwatch("bisect", "main", status=3).stderr
 
 
 def test_a_refusal_writes_nothing():
