@@ -1,25 +1,72 @@
-"""The manual: its tutorial runs, its commands have their options, and its links lead somewhere."""
+"""The manual: its commands run, and its links lead somewhere."""
 
-import functools
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, execute, warpwatch
+import scenes
+from harness import BUILD, ROOT, execute
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+TUTORIAL = ROOT / "docs/tutorial.md"
+AUTHOR = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "test"), ("EMAIL", "test@example.com"))
+}
+
+# These set a machine up. scripts/test is how the tests came to run, and others install the package.
+INSTALLS = re.compile(r"(scripts/(setup|demo|test)|sudo|pip install|cmake --install)\b")
+# These take minutes, so only their options are checked.
+FIGURES = re.compile(r"(?:python3? )?(benchmarks/\w+\.py)")
+# Compiling all its tiles needs none, but takes minutes.
+NEEDS_GPU = re.compile(r"warpwatch-gemm (?!--list|-- --help)")
+
+# What the reader does between the lines: leave a server running, and keep the token.
+READER = """set -eo pipefail
+trap 'kill $server 2>/dev/null || true' EXIT
+warpwatch() {
+  case $1 in
+    serve)
+      exec 9< <(exec warpwatch "$@" --port "$PORT")
+      server=$!
+      read -r _ <&9 ;;
+    token) WARPWATCH_TOKEN=$(command warpwatch "$@"); export WARPWATCH_TOKEN ;;
+    *) command warpwatch "$@" || [ "$1 $?" = "compare 1" ] || exit ;;
+  esac
+}
+set -v
+"""
 
 
-def shell_of(page):
-    return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE))
+def lines_of(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return [line for line in "".join(blocks).splitlines() if line and not INSTALLS.match(line)]
 
 
-@functools.cache
-def help_of(*command):
-    return warpwatch(*command, "--help").stdout
+def pages_with(wanted):
+    """Each page that has such lines, and those lines."""
+    found = {page: list(filter(wanted, lines_of(page))) for page in PAGES if page != TUTORIAL}
+    cases = [pytest.param(page, lines, id=page.name) for page, lines in found.items() if lines]
+    return pytest.mark.parametrize(("page", "lines"), cases)
+
+
+def follow(page, lines):
+    with scenes.Scene() as scene:
+        if add_to := getattr(scenes, page.stem.lower(), None):
+            add_to(scene)
+        text = "\n".join(lines)
+        for said, meant in scene.replacements.items():
+            text = text.replace(said, meant)
+        addresses = re.findall(r"(?<!--commit-url )\b\w+://\S+", text)
+        ours = "http://127.0.0.1:", "postgresql://team:"
+        assert all(address.startswith(ours) for address in addresses), "it needs a stand-in"
+        environment = {**scene.environment, **AUTHOR, "PORT": str(scene.port)}
+        return execute("bash", "-c", READER + text, env=environment).stdout
 
 
 def anchors_of(page):
@@ -29,24 +76,30 @@ def anchors_of(page):
 
 def test_the_tutorial_catches_its_slowdown():
     execute("cmake", "--install", BUILD, "--prefix", "prefix")
-    environment = {"PATH": f"{Path.cwd()}/prefix/bin:{os.environ['PATH']}"}
-    for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.com"}
-    printed = execute("bash", "-ec", shell_of(ROOT / "docs/tutorial.md"), env=environment).stdout
+    environment = {"PATH": f"{Path.cwd()}/prefix/bin:{os.environ['PATH']}", **AUTHOR}
+    printed = execute("bash", "-ec", "\n".join(lines_of(TUTORIAL)), env=environment).stdout
     assert " regressed" in printed and "exit status 1" in printed
     assert Path("demo/site/index.html").exists()
     assert Path("demo/.github/workflows/warpwatch.yml").exists()
 
 
-@each_page
-def test_commands_have_the_options_that_they_are_shown_with(page):
-    for line in re.findall(r"(?:^|\|) *warpwatch ([^|\n]*)", shell_of(page), re.MULTILINE):
-        words = shlex.split(line.partition(" -- ")[0].rstrip("\\"), comments=True)
-        text = help_of(words[0])
-        if "Subcommands:" in text.title() and words[1:] and words[1].isalpha():
-            text = help_of(*words[:2])
-        for option in (word.partition("=")[0] for word in words if re.match(r"--?[a-z]", word)):
-            assert re.search(rf"{option}\b", text), line
+@pages_with(lambda line: not FIGURES.match(line) and not NEEDS_GPU.match(line))
+def test_a_page_s_commands_succeed_one_after_another(page, lines):
+    assert follow(page, lines)
+
+
+@pytest.mark.gpu
+@pages_with(NEEDS_GPU.match)
+def test_those_that_need_a_gpu_do_too(page, lines):
+    assert follow(page, lines)
+
+
+@pages_with(FIGURES.match)
+def test_the_scripts_behind_the_figures_have_the_options_shown(page, lines):
+    for line in lines:
+        text = execute(sys.executable, ROOT / FIGURES.match(line)[1], "--help").stdout
+        options = [word for word in shlex.split(line, comments=True) if word.startswith("--")]
+        assert all(option in text for option in options), line
 
 
 @each_page

@@ -134,9 +134,7 @@ def test_two_google_benchmark_programs_get_a_paired_verdict(gbench):
     ]
 
 
-@pytest.fixture(scope="module")
-def nvbench(tmp_path_factory):
-    program = tmp_path_factory.mktemp("nvbench") / "cub"
+def build_nvbench(program):
     script = Path(__file__).with_name("nvbench_stand_in.py")
     source = f"""#include <unistd.h>
         const char help[] = "--lock-gpu-clocks";
@@ -147,6 +145,11 @@ def nvbench(tmp_path_factory):
         }}"""
     execute("cc", "-xc", "-", "-o", program, input=source)
     return program
+
+
+@pytest.fixture(scope="module")
+def nvbench(tmp_path_factory):
+    return build_nvbench(tmp_path_factory.mktemp("nvbench") / "cub")
 
 
 def calls():

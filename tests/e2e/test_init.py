@@ -15,10 +15,11 @@ from pythons import PYTHON
 LISTS = "cmake_minimum_required(VERSION 3.24)\nproject(user CXX)"
 ON_PATH = {"PATH": f"{WARPWATCH.parent}:{os.environ['PATH']}"}
 
-# Takes --wait --array 1-N --output FILE SCRIPT ARGUMENT..., and runs the tasks one by one.
+# Takes --wait --array 1-N OPTION... /dev/stdin ARGUMENT..., and runs the tasks one by one.
 SBATCH = """#!/bin/bash
-script=$(cat "$6")
-for task in $(seq "${3#1-}"); do SLURM_ARRAY_TASK_ID=$task bash -c "$script" task "${@:7}"; done
+tasks=${3#1-} script=$(cat)
+while [ "$1" != /dev/stdin ]; do shift; done
+for task in $(seq "$tasks"); do SLURM_ARRAY_TASK_ID=$task bash -c "$script" task "${@:2}"; done
 """
 
 

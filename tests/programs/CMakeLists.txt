@@ -1,7 +1,9 @@
 # Benchmark programs for the end-to-end tests.
 warpwatch_program(host-cases host_cases.cpp)
 warpwatch_program(host-sweep host_sweep.cpp)
-set_target_properties(host-cases host-sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+warpwatch_program(manual-cases manual_cases.cpp)
+set_target_properties(host-cases host-sweep manual-cases PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 if(WARPWATCH_PYTHON)
   warpwatch_c_library(simulated simulated_library.cpp)
   target_compile_options(simulated PRIVATE -O0)
