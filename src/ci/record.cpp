@@ -11,6 +11,7 @@
 #include "os/variable.hpp"
 #include "report/run_report.hpp"
 #include "revisions/backfill.hpp"
+#include "shards/merge.hpp"
 #include "site/publish.hpp"
 #include "store/remote.hpp"
 
@@ -19,10 +20,10 @@ namespace {
 
 /// A run is of one machine. If the shards don't make a whole one, each says that it is a part.
 std::vector<Run> runs_to_record(Received received) {
-  auto& shards = received.sides[0];
+  auto& parts = received.sides[0];
   const bool one_machine = std::ranges::all_of(
-      shards, [&](const Run& run) { return run.machine.name == shards[0].machine.name; });
-  auto runs = one_machine ? std::vector{merge(std::move(shards))} : std::move(shards);
+      parts, [&](const Run& run) { return run.machine.name == parts[0].machine.name; });
+  auto runs = one_machine ? std::vector{shards::merge(std::move(parts))} : std::move(parts);
   std::size_t measured = 0;
   for (auto& run : runs) {
     measured += run.count(Status::ok);
@@ -117,6 +118,17 @@ void keep_on_server(const std::vector<Run>& runs, const DataBranch& data, const 
   github::add_to_summary(fmt::format("The history is at <{}>.\n", remote.page()));
 }
 
+void push_profiles(const std::vector<Run>& runs, const pprof::Parca& parca) {
+  bool any = false;
+  for (const auto& run : runs) {
+    if (std::ranges::none_of(run.results, [](const Result& r) { return r.profile.has_value(); }))
+      continue;
+    parca.push(run);
+    any = true;
+  }
+  if (!any) throw Error("--parca: no case has a profile; give `ci measure` the option --profile");
+}
+
 Exit keep(const Record& record, const Context& context) {
   auto received = receive(context.options.results, 1, record.commit);
   bool whole = received.gaps.empty();
@@ -137,12 +149,15 @@ Exit keep(const Record& record, const Context& context) {
     const auto settled = settle_acks(data, *context.github);
     if (!settled.empty()) data.push(settled, "Settle the acks of closed pull requests");
   }});
-  if (!os::variable("WARPWATCH_SERVER").empty()) {
+  bool regressed = false;
+  if (os::variable("WARPWATCH_SERVER").empty()) {
+    regressed = keep_on_branch(runs, data, record, context);
+  } else {
     keep_on_server(runs, data, context.options);
-  } else if (keep_on_branch(runs, data, record, context)) {
-    return Exit::regression;
   }
-  return whole ? Exit::ok : Exit::some_failed;
+  const auto& parca = context.options.parca;
+  whole &= parca.url.empty() || conductor::take_all({[&] { push_profiles(runs, parca); }});
+  return regressed ? Exit::regression : whole ? Exit::ok : Exit::some_failed;
 }
 
 }  // namespace

@@ -1,18 +1,16 @@
 #include "adapters/suites.hpp"
 #include "cli/commands.hpp"
-#include "cli/profiling.hpp"
 #include "cli/sides.hpp"
 #include "cli/stamp.hpp"
 #include "conductor/solo.hpp"
 #include "hotspots/flame_graph.hpp"
 #include "hotspots/hotspots.hpp"
 #include "hotspots/report.hpp"
-#include "http/client.hpp"
 #include "model/run_json.hpp"
 #include "os/files.hpp"
 #include "pprof/parca.hpp"
 #include "pprof/pprof.hpp"
-#include "protocol/messages.hpp"
+#include "profile/cases.hpp"
 
 namespace warpwatch::cli {
 namespace {
@@ -22,12 +20,11 @@ constexpr int kDefaultRows = 10;
 struct ProfileOptions {
   std::string subject;
   conductor::Settings settings;
-  SamplingOptions sampling;
+  profile::SamplingOptions sampling;
   Format format = Format::table;
   std::optional<int> top;
   std::vector<std::string> outs;
-  std::string parca;
-  pprof::Labels labels;
+  pprof::Parca parca;
 };
 
 /// A run whose results hold profiles, and what went wrong on the way.
@@ -61,49 +58,17 @@ Profiled profile_command(const ProfileOptions& options) {
   return profiled;
 }
 
-void profile_case(conductor::Session& session, const Target& target, const SamplingOptions& options,
-                  Result& result, std::vector<Warning>& warnings) {
-  if (result.status != Status::ok) throw protocol::Stopped(result.status, result.reason);
-  if (result.unit != "s") throw protocol::Stopped(Status::skipped, "it reports no time");
-  const auto& command = target.program.command;
-  auto sampled = sample_case(session, target, result, options);
-  add_sources(sampled, options.find_sources(sampled.profile, command), command);
-  result.profile = std::move(sampled.profile);
-  for (const auto& warning : sampled.warnings) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
-  }
-}
-
 /// Times the cases first, undisturbed, so that the profiles have true times to share out.
 Profiled profile_program(const ProfileOptions& options) {
-  const Target target{conductor::program_from(options.subject, options.settings.arguments)};
+  const profile::Target target{
+      conductor::program_from(options.subject, options.settings.arguments)};
   conductor::Session session(options.settings);
   conductor::Suites suites;
   suites.push_back(adapters::open_suite(session, target.program));
   auto measured = conductor::measure(session, suites, 1);
   if (measured.interrupted) throw os::Interrupted();
-  Profiled profiled{std::move(measured.run)};
-  auto& results = profiled.run.results;
-  std::set<CaseId> seen;
-  for (std::size_t i = 0; i < results.size() && !profiled.interrupted; ++i) {
-    auto& result = results[i];
-    if (!seen.insert(result.id).second) continue;
-    session.progress.show("profiling", i, results.size(), to_string(result.id));
-    try {
-      profile_case(session, target, options.sampling, result, profiled.run.warnings);
-    } catch (const std::runtime_error& error) {
-      const auto* stopped = dynamic_cast<const protocol::Stopped*>(&error);
-      const auto text = fmt::format("{}: {}", to_string(result.id), error.what());
-      if (stopped != nullptr && stopped->status == Status::skipped) {
-        session.progress.say(text);
-      } else {
-        profiled.problems.push_back(text);
-      }
-    } catch (const os::Interrupted&) {
-      profiled.interrupted = true;
-    }
-  }
-  return profiled;
+  auto setbacks = profile::profile_cases(session, {&target, 1}, options.sampling, measured.run);
+  return {std::move(measured.run), std::move(setbacks.problems), setbacks.interrupted};
 }
 
 /// Of a saved comparison's two runs, this is head's.
@@ -159,8 +124,7 @@ Exit report_profiles(const ProfileOptions& options) {
     files[path] = encoder_for(path);
     os::require_writable(path);
   }
-  if (!options.parca.empty()) http::require_plain_address(options.parca);
-  pprof::require_valid(options.labels);
+  options.parca.require_valid();
   auto profiled = gather_profiles(options);
   const auto& run = profiled.run;
   const report::Progress messages;
@@ -187,8 +151,7 @@ Exit report_profiles(const ProfileOptions& options) {
     os::print(hotspots::render(run, options.format, options.top.value_or(kDefaultRows)));
   });
   if (profiled.interrupted) return Exit::interrupted;
-  if (!options.parca.empty())
-    step([&] { pprof::push_to_parca(options.parca, run, options.labels); });
+  if (!options.parca.url.empty()) step([&] { options.parca.push(run); });
   return failed ? Exit::some_failed : Exit::ok;
 }
 
@@ -206,9 +169,7 @@ void add_profile(CommandLine& program) {
   command.list(
       "-o,--out", "FILE", options->outs,
       "Also write a run file (.json), pprof (.pb.gz), CSV (.csv) or a flame graph (.html)");
-  command.text("--parca", "URL", options->parca,
-               "Also send it to this Parca server, with the token in PARCA_TOKEN");
-  command.assignments("--label", options->labels, "For Parca, beside branch, commit and ci_run");
+  options->parca.add_to(command);
   options->settings.add_to(command);
   command.examples(
       "  warpwatch profile -- python train.py --steps 20\n"

@@ -9,16 +9,17 @@ import yaml
 from actions import SLOWER
 from github_stand_in import READ, WRITE
 from harness import BUILD, ROOT, WARPWATCH, execute, warpwatch
-from projects import Repo
+from projects import CONFIG, Repo
 from pythons import PYTHON
 
 LISTS = "cmake_minimum_required(VERSION 3.24)\nproject(user CXX)"
 ON_PATH = {"PATH": f"{WARPWATCH.parent}:{os.environ['PATH']}"}
 
-# Takes --wait --array 1-N --output FILE SCRIPT ARGUMENT..., and runs the tasks one by one.
+# Takes --wait --array 1-N OPTION... /dev/stdin ARGUMENT..., and runs the tasks one by one.
 SBATCH = """#!/bin/bash
-script=$(cat "$6")
-for task in $(seq "${3#1-}"); do SLURM_ARRAY_TASK_ID=$task bash -c "$script" task "${@:7}"; done
+tasks=${3#1-} script=$(cat)
+while [ "$1" != /dev/stdin ]; do shift; done
+for task in $(seq "$tasks"); do SLURM_ARRAY_TASK_ID=$task bash -c "$script" task "${@:2}"; done
 """
 
 
@@ -62,8 +63,24 @@ def test_an_asv_project_goes_from_init_to_a_comparison():
 
 def test_a_cuda_project_gets_a_kernel():
     repo = Repo.create(files={"CMakeLists.txt": LISTS, "src/kernel.cu": ""})
-    repo.warpwatch("init")
+    assert "Name your GPU" in repo.warpwatch("init").stdout
     assert "__global__" in (repo.path / "benchmarks/bench.cu").read_text()
+    lists = "set(CMAKE_CUDA_ARCHITECTURES 90)\n" + LISTS
+    assert (
+        "Name your GPU"
+        not in Repo.create("own", {"CMakeLists.txt": lists}).warpwatch("init").stdout
+    )
+
+
+def test_steps_that_come_too_early_say_what_comes_first():
+    repo = Repo.create()
+    assert "warpwatch init" in repo.warpwatch("run", status=3).stderr
+    repo.write({"warpwatch.toml": CONFIG, "build.sh": "", "report.sh": "", "README": "new"})
+    assert "commit them" in repo.warpwatch("compare", status=3).stderr
+    repo.commit({"build.sh": "false"})
+    repo.write({"build.sh": ""})
+    assert "commit them" not in repo.warpwatch("compare", status=3).stderr
+    assert "the same commit" in repo.warpwatch("bisect", "main", status=3).stderr
 
 
 def test_a_refusal_writes_nothing():
