@@ -51,13 +51,11 @@ class CuptiTracer final : public Tracer {
   // Not GRAPH_TRACE: with it, CUPTI 13.0 can fault the GPU in a process's second set of graphs.
   void record(bool on) override {
     if (std::exchange(recording_, on) == on) return;
-    for (const auto kind : kWorkKinds) {
-      if (on) {
-        CUPTI(cuptiActivityEnable, kind);
-      } else {
-        CUPTI(cuptiActivityDisable, kind);
-      }
-    }
+    set_activities(on);
+    if (on) return;
+    // CUPTI 13.0 can go on holding up a graph's nodes until it has been turned off twice.
+    set_activities(true);
+    set_activities(false);
   }
 
   void begin(bool tally) override {
@@ -114,6 +112,16 @@ class CuptiTracer final : public Tracer {
   static constexpr auto kMarker = CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig;
   static inline CuptiTracer* instance = nullptr;  // CUPTI's buffer callbacks carry no pointer.
   static inline thread_local std::uint32_t marked = 0;
+
+  static void set_activities(bool on) {
+    for (const auto kind : kWorkKinds) {
+      if (on) {
+        CUPTI(cuptiActivityEnable, kind);
+      } else {
+        CUPTI(cuptiActivityDisable, kind);
+      }
+    }
+  }
 
   Launches take_launches() {
     const std::scoped_lock lock(mutex_);
