@@ -10,7 +10,6 @@
 #include "inject/activities.hpp"
 #include "inject/notebook.hpp"
 #include "inject/pc_sampler.hpp"
-#include "inject/thinning.hpp"
 #include "model/error.hpp"
 
 namespace warpwatch::inject {
@@ -49,7 +48,7 @@ class Agent {
   }
 
   std::uint32_t mark() {
-    // A traced guest has no callback for any CUDA call until it uses NVTX, and then only this one.
+    // No CUDA call has a callback until the guest uses NVTX, and then only this one.
     std::call_once(marking_, [&] {
       CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, kMarkerCall);
     });
@@ -71,7 +70,6 @@ class Agent {
     CUPTI_TRY(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_STATE,
               CUPTI_CBID_STATE_FATAL_ERROR);
     start_activities(notebook_.orders.graphs);
-    if (notebook_.orders.period_log2 != 0) thinning_.emplace(notebook_, subscriber_);
     notebook_.attached = true;
   }
 
@@ -80,12 +78,7 @@ class Agent {
     auto& notebook = *Notebook::get();
     if (!notebook.attached) return;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-      const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-      if (id == kMarkerCall) {
-        marked = call.correlationId;
-      } else if (auto& thinning = instance->thinning_; thinning && !instance->finished_) {
-        notebook.attempt([&] { thinning->on_call(id, call); });
-      }
+      marked = static_cast<const CUpti_CallbackData*>(data)->correlationId;
     } else if (domain == CUPTI_CB_DOMAIN_STATE) {
       const char* why = static_cast<const CUpti_StateData*>(data)->notification.message;
       notebook.note_failure(fmt::format("CUPTI gave up: {}", why != nullptr ? why : "no reason"));
@@ -204,7 +197,6 @@ class Agent {
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<CUdevice> device_ = 0;
   std::once_flag marking_;
-  std::optional<Thinning> thinning_;
   std::mutex flushing_;
   std::atomic<bool> finished_ = false;
   std::mutex sampling_;

@@ -2,7 +2,8 @@
 
 namespace warpwatch::recording {
 
-Recorder::Sum& Recorder::sum_of(Shape shape) {
+Recorder::Sum& Recorder::sum_of(const Work& work) {
+  auto shape = work.shape;
   auto found = sums_.find(shape);
   if (found == sums_.end() && sums_.size() >= kMostShapes) {
     pooled_ = true;
@@ -21,7 +22,8 @@ Recorder::Sum& Recorder::sum_of(Shape shape) {
   if (shape.block[0] > 0) {
     params = {{"grid", fmt::to_string(fmt::join(shape.grid, "x"))},
               {"block", fmt::to_string(fmt::join(shape.block, "x"))}};
-
+    kernel.registers = work.registers;
+    kernel.shared_bytes = work.shared_bytes;
     if (const auto code = code_.find(name); code != code_.end())
       kernel.code_hash = code->second.hash;
   }
@@ -39,12 +41,7 @@ void Recorder::add(const Work& work) {
     ++dropped_;
     return;
   }
-  auto& sum = sum_of(work.shape);
-  if (auto& kernel = sum.recorded.kernel;
-      kernel.block[0] > 0 && sum.recorded.durations.count == 0) {
-    kernel.registers = work.registers;
-    kernel.shared_bytes = work.shared_bytes;
-  }
+  auto& sum = sum_of(work);
   sum.recorded.durations.add(work.end - work.start);
   saw_nodes_ |= work.in_graph;
   windows_.add(work.call, {work.start, work.end});
@@ -102,14 +99,7 @@ void Recorder::close_range(std::uint64_t range, Moment now) {
 
 Snapshot Recorder::snapshot() const {
   Recording all{.dropped = dropped_, .dropped_events = timeline_ ? timeline_->dropped() : 0};
-  for (const auto& [shape, sum] : sums_) {
-    auto recorded = sum.recorded;
-    auto& [count, total, samples] = recorded.durations;
-    if (count == 0) continue;
-    total += total / static_cast<double>(count) * static_cast<double>(sum.untraced);
-    count += sum.untraced;
-    all.add(sum.id, recorded);
-  }
+  for (const auto& [shape, sum] : sums_) all.add(sum.id, sum.recorded);
   std::vector<std::string> range_names;
   for (const auto& range : ranges_) {
     range_names.push_back(range.id.name);

@@ -60,8 +60,6 @@ class Recorder {
   explicit Recorder(std::optional<Timeline> timeline = {}) : timeline_(std::move(timeline)) {}
 
   void add(const Work& work);
-  /// A launch that has no record. It is taken to last the mean of those that have.
-  void add_untraced(const Shape& shape) { ++sum_of(shape).untraced; }
   /// The functions of a module that was loaded, by mangled name. A record doesn't say which module
   /// its kernel is from, so a name that several bodies of code share has no hash.
   void add_code(std::map<std::string, gpu::Code> code);
@@ -80,7 +78,6 @@ class Recorder {
     CaseId id;
     Recorded recorded;
     std::string title;  ///< For the timeline.
-    std::uint64_t untraced = 0;
   };
   struct OpenRange {
     std::size_t name;
@@ -88,7 +85,7 @@ class Recorder {
     Moment since;
   };
 
-  Sum& sum_of(Shape shape);
+  Sum& sum_of(const Work& work);
   std::size_t range_named(std::string_view name);
 
   std::optional<Timeline> timeline_;

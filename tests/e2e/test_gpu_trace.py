@@ -139,16 +139,6 @@ def test_a_function_that_is_not_inlined_neither_adds_time_nor_loses_it():
     assert total == pytest.approx(seconds, rel=0.03)
 
 
-@pytest.mark.parametrize("first", ["sync", "graphs=1,1"])
-def test_a_profile_counts_launches_of_very_many_warps_traced_or_not(first):
-    done = warpwatch("profile", "--format=json", "--", GUEST, first, "stencil=200", "work=3")
-    (profile,) = json_lines(done.stdout)[0]["profiles"]
-    kernels = {kernel["name"].split("(")[0]: kernel for kernel in profile["kernels"]}
-    assert (kernels["stencil"]["launches"], kernels["work"]["launches"]) == (201, 4)
-    seconds = 201 * float(done.stderr.split()[-2]) / 1e3
-    assert kernels["stencil"]["time"] == pytest.approx(seconds, rel=0.1)
-
-
 def test_a_copy_keeps_its_time_in_a_profile():
     done = warpwatch("profile", "--format=json", "--", GUEST, "copy=4096", "work=5")
     (profile,) = json_lines(done.stdout)[0]["profiles"]

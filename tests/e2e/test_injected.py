@@ -63,34 +63,6 @@ for _ in range(9000):
     assert profile["stalls"][0] == {"stall": "not_sampled", "time": pytest.approx(time - 1e-3)}
 
 
-WIDE_LAUNCHES = """
-for i in range(800):
-    gpu.fake_launch_blocks(b"wide", 3000 if i % 8 else 11000, 1 << 25)
-    gpu.fake_launch_blocks(b"wide", 0, 1 << 25)
-    gpu.fake_launch_blocks(b"narrow", 1000 + i, 1 << 24)
-gpu.fake_sample(b"wide", 10)
-open("untraced", "w").write(str(gpu.fake_untraced()))
-"""
-
-
-def test_a_profile_counts_every_launch_of_very_many_warps_and_traces_few():
-    _, kernels = profiled(WIDE_LAUNCHES)
-    assert 1300 < int(Path("untraced").read_text()) < 1500
-    assert {kernel["name"]: (kernel["launches"], kernel["time"]) for kernel in kernels} == {
-        "wide": (800, pytest.approx(800 * 4e-6, rel=0.15)),
-        "narrow": (800, pytest.approx(800 * 1.3995e-6)),
-    }
-
-
-@pytest.mark.parametrize(
-    ("command", "first"),
-    [("trace", ""), ("profile", "gpu.fake_capture()"), ("profile", "gpu.fake_enter_launch()")],
-)
-def test_every_launch_is_traced_in_a_trace_and_beside_graphs_or_other_threads(command, first):
-    record(command, first + WIDE_LAUNCHES)
-    assert Path("untraced").read_text() == "0"
-
-
 def test_a_device_function_takes_its_time_out_of_its_callers():
     code = """
 for name, samples in ((b"caller", 100), (b"bystander", 1000), (b"brief", 0)):

@@ -31,8 +31,6 @@ struct FakeGpu {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   std::atomic<std::uint32_t> calls = 0;
   std::uint64_t clock = 1;
-  bool tracing = false;
-  unsigned untraced = 0;
   std::uint64_t cubin = 0;  ///< The number of the latest to be loaded.
   std::deque<std::string> names;
   std::mutex mutex;
@@ -55,10 +53,6 @@ void finish(Activity activity, std::uint64_t nanoseconds) {
 /// The guest's own copy may be gone by the last flush.
 char* lasting(const char* name) { return gpu.names.emplace_back(name).data(); }
 
-void call_back(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-  gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
-}
-
 std::uint64_t crc_of(std::string_view cubin) { return std::hash<std::string_view>()(cubin); }
 
 }  // namespace
@@ -79,40 +73,12 @@ void fake_load(const char* cubin, unsigned bytes) {
   gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &resource);
 }
 
-/// A launch of no duration fails.
-void fake_launch_blocks(const char* name, unsigned nanoseconds, int blocks) {
+void fake_launch(const char* name, unsigned nanoseconds) {
   CUpti_ActivityKernel9 kernel{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                .name = lasting(name)};
-  kernel.gridY = kernel.gridZ = kernel.blockX = kernel.blockY = kernel.blockZ = 1;
-  kernel.gridX = blocks;
-  const cuLaunchKernel_params launch{nullptr, static_cast<unsigned>(blocks), 1, 1, 1, 1, 1};
-  CUresult result = nanoseconds > 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-  CUpti_CallbackData call{
-      .functionParams = &launch, .functionReturnValue = &result, .symbolName = name};
-  call_back(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, call);
-  if (!gpu.tracing) ++gpu.untraced;
-  if (gpu.tracing && result == CUDA_SUCCESS) finish(kernel, nanoseconds);
-  call.callbackSite = CUPTI_API_EXIT;
-  call_back(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, call);
+  kernel.gridX = kernel.gridY = kernel.gridZ = kernel.blockX = kernel.blockY = kernel.blockZ = 1;
+  finish(kernel, nanoseconds);
 }
-
-void fake_launch(const char* name, unsigned nanoseconds) {
-  fake_launch_blocks(name, nanoseconds, 1);
-}
-
-/// Another thread begins a launch, and stays in it.
-void fake_enter_launch() {
-  const cuLaunchKernel_params launch{};
-  call_back(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, {.functionParams = &launch});
-}
-
-void fake_capture() {
-  for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
-    call_back(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, {site});
-  }
-}
-
-unsigned fake_untraced() { return gpu.untraced; }
 
 void fake_copy(unsigned nanoseconds) {
   finish(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -140,7 +106,9 @@ CUresult cuDeviceGetName(char* name, int room, CUdevice) {
 }
 
 CUresult cuCtxGetCacheConfig(CUfunc_cache*) {
-  call_back(CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig, {.correlationId = ++gpu.calls});
+  const CUpti_CallbackData call{.correlationId = ++gpu.calls};
+  gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig,
+                 &call);
   return CUDA_SUCCESS;
 }
 
@@ -153,16 +121,6 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
                                            CUpti_BuffersCallbackCompleteFunc complete) {
   gpu.request = request;
   gpu.complete = complete;
-  return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) {
-  gpu.tracing = true;
-  return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind) {
-  gpu.tracing = false;
   return CUPTI_SUCCESS;
 }
 
@@ -230,7 +188,7 @@ CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_Cal
                                 CUpti_CallbackId) {
   return {};
 }
-
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return {}; }
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute, std::size_t*, void*) { return {}; }
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::size_t*) { return {}; }
 CUptiResult cuptiPCSamplingEnable(CUpti_PCSamplingEnableParams*) { return {}; }
