@@ -7,6 +7,7 @@
 #include "cli/revision_sides.hpp"
 #include "cli/stored_side.hpp"
 #include "compare/matching.hpp"
+#include "conductor/catalog.hpp"
 #include "config/config.hpp"
 #include "profile/traced_suite.hpp"
 #include "shards/merge.hpp"
@@ -42,9 +43,7 @@ Side traced_side(const std::string& word, const SideOptions& options) {
 std::vector<Run> read_selected(const std::string& path, const SideOptions& options, Side& side) {
   std::vector<Run> runs;
   const auto keep = [&](Run run) {
-    std::erase_if(run.results, [&](const Result& result) {
-      return !options.settings.selection.selects(result.id);
-    });
+    conductor::keep_selected(options.settings.selection, run.results);
     runs.push_back(std::move(run));
   };
   shards::Gathering gathering;

@@ -1,5 +1,6 @@
 #include "cli/stored_side.hpp"
 
+#include "conductor/catalog.hpp"
 #include "history/acks.hpp"
 #include "history/baseline.hpp"
 #include "report/progress.hpp"
@@ -30,9 +31,7 @@ std::optional<Side> stored_side(const std::string& word, const SideOptions& opti
                                          options.settings.machine};
   const auto fill = [=](Run& own, const Run& other) {
     own = history::find_baseline(*store, git, request, other);
-    std::erase_if(own.results, [&](const Result& result) {
-      return !options.settings.selection.selects(result.id);
-    });
+    conductor::keep_selected(options.settings.selection, own.results);
   };
   Side side{.label = word, .run = Run{}};
   // Which machine and suites a base needs is known only once head has its results.

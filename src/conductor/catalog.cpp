@@ -63,4 +63,32 @@ std::vector<Chosen> choose_impls(std::vector<protocol::CaseInfo> offered,
   return chosen;
 }
 
+void require_impls(const Settings& settings, const std::vector<CaseId>& cases) {
+  // Another shard may have the cases that a word matches.
+  if (settings.shard) return;
+  for (const auto& word : impl_words(settings.selection)) {
+    const auto named = [&](const CaseId& id) {
+      return id.params.contains(kImpl) && glob_matches(word, impl_of(id));
+    };
+    if (std::ranges::any_of(cases, named)) continue;
+    throw Error("--impl '{}' matches nothing in a selected catalog; --list shows them", word);
+  }
+}
+
+void keep_selected(const Selection& selection, std::vector<Result>& results) {
+  const auto words = impl_words(selection);
+  std::set<CaseId> baselines;
+  for (const auto& result : results) {
+    if (result.placing) baselines.insert(with_impl(result.id, result.placing->baseline));
+  }
+  const auto is_chosen = [&](const CaseId& id) {
+    return words.empty() || !id.params.contains(kImpl) || baselines.contains(id) ||
+           std::ranges::any_of(words,
+                               [&](const auto& word) { return glob_matches(word, impl_of(id)); });
+  };
+  std::erase_if(results, [&](const Result& result) {
+    return !selection.selects(result.id) || !is_chosen(result.id);
+  });
+}
+
 }  // namespace warpwatch::conductor

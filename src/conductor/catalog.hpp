@@ -1,5 +1,6 @@
 #pragma once
 
+#include "conductor/settings.hpp"
 #include "protocol/messages.hpp"
 
 namespace warpwatch::conductor {
@@ -17,5 +18,11 @@ std::vector<std::string> impl_words(const Selection& selection);
 /// a refusal unless the benchmark accepts it. Cases with no catalog all stay.
 std::vector<Chosen> choose_impls(std::vector<protocol::CaseInfo> offered,
                                  const std::vector<std::string>& words);
+
+/// Throws if a word of `--impl` matches none of the cases. Of a comparison, give both sides'.
+void require_impls(const Settings& settings, const std::vector<CaseId>& cases);
+
+/// Removes the saved results that the selection leaves out. `--impl` keeps a sweep's baseline.
+void keep_selected(const Selection& selection, std::vector<Result>& results);
 
 }  // namespace warpwatch::conductor

@@ -56,7 +56,7 @@ Contest::Need Contest::need() const {
   if (waiting().empty()) return Need::none;
   if (launches_ < fixed_launches_.value_or(kChoosingLaunches + kFewestFinals)) return Need::launch;
   if (fixed_launches_ || launches_ >= kChoosingLaunches + kMostFinals) return Need::none;
-  const bool loose = std::ranges::any_of(rank(field_, favourite_), [&](const stats::Place& place) {
+  const bool loose = std::ranges::any_of(rank(field_, favourite()), [&](const stats::Place& place) {
     return !field_[place.rival].dropped && place.interval->half_width() > 0.01;
   });
   return loose ? Need::tighter_intervals : Need::none;
@@ -73,16 +73,19 @@ void Contest::launch() {
   if (++launches_ <= kChoosingLaunches && !fixed_launches_) drop_losers();
 }
 
-/// Scores mean nothing beside another anchor's, so the loss of one begins the contest again.
+/// Scores mean nothing beside another anchor's, and those that the leader had dropped may be the
+/// best without it. So the loss of either begins the contest again.
 bool Contest::choose_anchor() {
-  if (!is_stopped(anchor_)) return true;
+  const bool unled =
+      leader_ && is_stopped(*leader_) && std::ranges::any_of(field_, &stats::Rival::dropped);
+  if (!is_stopped(anchor_) && !unled) return true;
   while (anchor_ + 1 < ids_.size() && is_stopped(anchor_)) ++anchor_;
   if (is_stopped(anchor_)) return false;
   for (const auto i : order_) {
     field_[i] = {};
     if (!is_stopped(i)) tallies_[i] = {};
   }
-  favourite_.reset();
+  leader_.reset();
   launches_ = 0;
   return true;
 }
@@ -171,7 +174,11 @@ void Contest::drop_losers() {
   for (const auto i : order_) {
     field_[i].dropped = i != anchor_ && !is_stopped(i) && std::ranges::count(kept, i) == 0;
   }
-  if (last && !kept.empty()) favourite_ = kept.front();
+  if (!kept.empty()) leader_ = kept.front();
+}
+
+std::optional<std::size_t> Contest::favourite() const {
+  return launches_ >= kChoosingLaunches ? leader_ : std::nullopt;
 }
 
 void Contest::tell(const CaseId& id, std::string_view news) const {
@@ -185,7 +192,7 @@ void Contest::deliver(Tally& all) const {
   }
   const auto& baseline = suite_.baseline(ids_[anchor_]);
   int row = 0;
-  for (const auto& place : rank(field_, favourite_)) {
+  for (const auto& place : rank(field_, favourite())) {
     auto results = results_of(place.rival);
     auto& time = results.front();
     auto& placing = time.placing.emplace(++row, place.rank, field_[place.rival].dropped, baseline);

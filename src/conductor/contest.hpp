@@ -33,6 +33,7 @@ class Contest {
   void record(Heat::Finisher finisher);
   void stop(const CaseId& id, const protocol::Stopped& why);
   void drop_losers();
+  [[nodiscard]] std::optional<std::size_t> favourite() const;
   void tell(const CaseId& id, std::string_view news) const;
 
   Session& session_;
@@ -43,7 +44,7 @@ class Contest {
   std::vector<Tally> tallies_;
   std::map<CaseId, std::size_t> indices_;
   std::size_t anchor_ = 0;
-  std::optional<std::size_t> favourite_;
+  std::optional<std::size_t> leader_;  ///< When losers were last dropped.
   int launches_ = 0;
   std::size_t room_;  ///< For rivals beside the anchor, in the next heat.
   std::mt19937 random_;

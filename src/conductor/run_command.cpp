@@ -1,7 +1,9 @@
 #include "conductor/run_command.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "conductor/catalog.hpp"
 #include "model/run_json.hpp"
 #include "os/files.hpp"
 #include "report/ranking_report.hpp"
@@ -51,14 +53,21 @@ void RunCommand::add_to(CommandLine& command) {
 Exit RunCommand::execute(const MakeSuites& make_suites, const Keep& keep) const {
   if (!out.empty()) os::require_writable(out);
   if (!dispatch.empty()) os::require_writable(dispatch);
-  if (!out.empty() && out == dispatch) throw Error("--out and --dispatch both name {}", out);
+  const auto place = [](const std::string& path) {
+    return weakly_canonical(std::filesystem::absolute(path));
+  };
+  if (!out.empty() && !dispatch.empty() && place(out) == place(dispatch)) {
+    throw Error("--out and --dispatch both name {}", out);
+  }
   os::catch_interrupts();
   Measured measured;
   {
     Session session(settings);
     const auto suites = make_suites(session);
     if (list) {
-      os::print(case_list(list_cases(session, suites), format));
+      const auto cases = list_cases(session, suites);
+      require_impls(settings, cases);
+      os::print(case_list(cases, format));
       return Exit::ok;
     }
     measured = measure(session, suites, launches);
@@ -81,6 +90,12 @@ Exit RunCommand::execute(const MakeSuites& make_suites, const Keep& keep) const 
         if (dispatch.empty()) return;
         if (measured.interrupted)
           throw Error("{} is not written: the sweep was cut short", dispatch);
+        // Another shard may have all the sweeps.
+        if (!settings.shard && std::ranges::none_of(measured.run.results, [](const Result& result) {
+              return result.placing.has_value();
+            })) {
+          throw Error("--dispatch: no benchmark with a catalog was measured");
+        }
         os::write_file(dispatch, report::dispatch_table(measured.run));
       },
       [&] {

@@ -19,18 +19,6 @@ bool is_tight(const Result& result) {
          result.interval->half_width() <= std::max(0.01 * std::abs(result.value), step);
 }
 
-void require_impls(const Settings& settings, const std::vector<CaseId>& cases) {
-  // Another shard may have the cases that a word matches.
-  if (settings.shard) return;
-  for (const auto& word : impl_words(settings.selection)) {
-    const auto named = [&](const CaseId& id) {
-      return id.params.contains(kImpl) && glob_matches(word, impl_of(id));
-    };
-    if (std::ranges::any_of(cases, named)) continue;
-    throw Error("--impl '{}' matches nothing in a selected catalog; --list shows them", word);
-  }
-}
-
 void launch_each(const Suites& suites, const Suite::Wanted& wanted, Tally& tally) {
   for (const auto& suite : suites) {
     if (std::ranges::none_of(suite->cases(), wanted)) continue;
@@ -70,10 +58,7 @@ std::vector<CaseId> list_cases(const Session& session, const Suites& suites) {
       all.push_back(std::move(id));
     }
   }
-  if (!all.empty()) {
-    require_impls(session.settings, all);
-    return all;
-  }
+  if (!all.empty()) return all;
   const auto filters = session.settings.selection.describe();
   if (filters.empty()) throw Error("there are no benchmarks; add one with WARPWATCH(function)");
   throw Error("no case matches {}; `warpwatch run --list` shows them all", filters);
@@ -87,6 +72,7 @@ Exit Measured::exit() const {
 
 Measured measure(Session& session, const Suites& suites, std::optional<int> launches) {
   const auto cases = list_cases(session, suites);
+  require_impls(session.settings, cases);
   Sweeps sweeps(session, suites, launches);
   auto singles = cases;
   std::erase_if(singles, [&](const CaseId& id) { return sweeps.has(id); });

@@ -50,7 +50,7 @@ void Sweeps::play() {
   const double budget =
       session_.settings.budget.value_or(began + 1.25 * (session_.elapsed() - began) + 1);
   while (session_.elapsed() + cost <= budget && timed(Contest::Need::tighter_intervals)) {
-    // A contest that has lost its anchor has begun again.
+    // A contest that has lost its anchor or its leader has begun again.
     while (launch(Contest::Need::launch)) {
     }
   }

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "compare/matching.hpp"
+#include "conductor/catalog.hpp"
 #include "conductor/tally.hpp"
 #include "duel/bout.hpp"
 
@@ -67,6 +68,9 @@ class Duel {
        const Plan& plan)
       : session_(session), plan_(plan), suites_{&base, &head}, judging_{plan.thresholds} {
     for (const auto side : {0, 1}) cases_[side] = conductor::list_cases(session, *suites_[side]);
+    auto all = cases_[0];
+    all.insert(all.end(), cases_[1].begin(), cases_[1].end());
+    conductor::require_impls(session.settings, all);
     const auto matched = opponents(base, head);
     const double listing = (session.elapsed() - began_) / static_cast<double>(matched.size());
     for (const auto& suites : matched) {

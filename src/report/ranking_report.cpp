@@ -118,6 +118,7 @@ std::string dispatch_table(const Run& run) {
                               {"machine", run.machine.name}};
   if (run.machine.gpu) json["gpu"] = run.machine.gpu->name;
   put(json, "commit", run.commit);
+  json["cases"] = nlohmann::ordered_json::array();
   for (const auto& ranking : rankings_of(run)) {
     const auto& winner = *ranking.rows.front();
     const auto& placing = *winner.placing;
@@ -125,11 +126,12 @@ std::string dispatch_table(const Run& run) {
     entry["impl"] = impl_of(winner.id);
     entry["time"] = winner.value;
     entry["tied"] = tied_with(ranking, winner);
+    entry["checked"] = std::ranges::count(winner.warnings, "unchecked", &Warning::kind) == 0;
     entry["baseline"] = placing.baseline;
     put(entry, "speedup", placing.speedup);
     if (placing.interval) entry["interval"] = {placing.interval->low, placing.interval->high};
   }
-  if (!json.contains("cases")) throw Error("--dispatch: no benchmark with a catalog was measured");
+
   return dump(json) + '\n';
 }
 

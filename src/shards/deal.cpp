@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "conductor/catalog.hpp"
+
 namespace warpwatch::shards {
 namespace {
 
 /// Without the suite, whose name may differ between the sides.
 CaseId card_of(const CaseId& id) { return without_impl({"", id.name, id.params}); }
 
-std::set<CaseId> cards_of(conductor::Session& session,
-                          const conductor::RunCommand::MakeSuites& side) {
+std::set<CaseId> cards_of(const std::vector<CaseId>& cases) {
   std::set<CaseId> cards;
-  for (const auto& id : conductor::list_cases(session, side(session))) cards.insert(card_of(id));
+  for (const auto& id : cases) cards.insert(card_of(id));
   return cards;
 }
 
@@ -23,8 +24,12 @@ std::optional<conductor::Settings> deal(Shard shard, conductor::Settings setting
                                         const conductor::RunCommand::MakeSuites& base) {
   if (shard.is_whole()) return settings;
   conductor::Session session(settings);
-  const auto after = cards_of(session, head);
-  const auto before = base ? cards_of(session, base) : after;
+  auto cases = conductor::list_cases(session, head(session));
+  const auto old_cases = base ? conductor::list_cases(session, base(session)) : cases;
+  const auto after = cards_of(cases);
+  const auto before = cards_of(old_cases);
+  cases.insert(cases.end(), old_cases.begin(), old_cases.end());
+  conductor::require_impls(settings, cases);
   std::vector<CaseId> deck;
   std::ranges::set_intersection(before, after, std::back_inserter(deck));
   const auto players = std::clamp<std::size_t>(deck.size(), 1, shard.count);

@@ -2,6 +2,10 @@
 
 #include <cuda_fp8.h>
 
+#include <numeric>
+
+#include "problem/scales.hpp"
+
 namespace gemm {
 namespace {
 
@@ -35,17 +39,15 @@ Address random_elements(warpwatch::State& state, Type type, std::size_t count) {
   }
 }
 
+/// Groups of so many rows each.
 std::function<Matrix(warpwatch::Call)> random_matrix(warpwatch::State& state, Type type,
-                                                     std::size_t count, std::size_t scale_count) {
-  const auto elements = random_elements(state, type, count);
+                                                     const std::vector<int>& groups, int k,
+                                                     unsigned seed) {
+  const auto rows = std::accumulate(groups.begin(), groups.end(), std::size_t{0});
+  const auto elements = random_elements(state, type, rows * k);
   if (!is_scaled(type))
     return [=](warpwatch::Call call) { return Matrix{elements(call), nullptr}; };
-  // The codes of 1/16 to 3/16, of 1/32 to 1/4, and of 1/4 to 2. Larger scales would put every sum
-  // beyond the epilogues' clamps, where a wrong one looks right.
-  const auto [low, high] = type == Type::nvfp4   ? std::pair{0x18, 0x24}
-                           : type == Type::mxfp4 ? std::pair{122, 125}
-                                                 : std::pair{125, 128};
-  const auto scales = state.input<unsigned char>(scale_count, low, high);
+  const auto scales = state.input(random_scales(type, groups, k, seed));
   return [=](warpwatch::Call call) { return Matrix{elements(call), scales[call]}; };
 }
 
@@ -55,8 +57,8 @@ Buffers::Buffers(warpwatch::State& state, const Problem& problem)
     : problem(problem),
       out(state.output<char>(bytes_of(problem.out, problem.outputs()))),
       workspace(state.output<char>(kWorkspaceBytes)),
-      a_(random_matrix(state, problem.a, problem.a_elements(), problem.a_scales())),
-      w_(random_matrix(state, problem.w, problem.w_elements(), problem.w_scales())),
+      a_(random_matrix(state, problem.a, problem.a_groups(), problem.k, 1)),
+      w_(random_matrix(state, problem.w, problem.w_groups(), problem.k, 2)),
       offsets_(state.input(problem.offsets)) {}
 
 Operands Buffers::in(warpwatch::Call call) const {

@@ -212,6 +212,23 @@ TEST(Sweep, TheOthersAreStillRankedIfTheBaselineFailsLate) {
   }
 }
 
+TEST(Sweep, ThoseThatALeaderHadDroppedCanWinOnceItFails) {
+  for (const int failing_launch : {2, 3, 5}) {
+    auto catalog = tiles(4, 0.05, 1);
+    catalog.times.emplace_back("racy", 40e-6);
+    catalog.mishap = [&](const std::string& impl, bool /*opening*/, std::size_t /*open*/) {
+      if (impl == "racy" && catalog.launches == failing_launch) {
+        throw protocol::Stopped(Status::failed, "fault");
+      }
+    };
+    const auto rows = sweep(catalog);
+    EXPECT_EQ(rows.at("racy").status, Status::failed);
+    EXPECT_EQ(impl_of(winner_of(rows).id), "tile0");
+    EXPECT_GE(winner_of(rows).launches.size(), 3);
+    EXPECT_EQ(rows.at("tile1").placing->rank, 2);
+  }
+}
+
 TEST(Sweep, AnInterruptKeepsWhatWasRanked) {
   auto catalog = tiles(4, 0.05, 1);
   catalog.mishap = [&](const std::string& /*impl*/, bool opening, std::size_t /*open*/) {

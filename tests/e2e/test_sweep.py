@@ -98,7 +98,18 @@ def test_the_dispatch_table_has_each_shapes_winner_and_rows_can_stream():
     assert [(case["params"], case["impl"], case["tied"]) for case in cases] == [
         ({"n": n}, "t10", ["t10.01"]) for n in "48"
     ]
-    assert cases[0]["speedup"] == pytest.approx(2)
+    assert (cases[0]["speedup"], cases[0]["checked"]) == (pytest.approx(2), True)
+
+
+def test_a_dispatch_table_tells_an_unchecked_winner_and_is_empty_only_for_a_shard():
+    def table(*options, status=0):
+        done = run("t1", options=(*options, "--dispatch", "best.json"), status=status)
+        return done.stderr if status else json.loads(Path("best.json").read_text())["cases"]
+
+    assert [case["checked"] for case in table("-f", "unchecked")] == [False]
+    assert table("-f", "plain", "-f", "unchecked", "--shard", "1/2") == []
+    assert "no benchmark with a catalog" in table("-f", "plain", status=2)
+    assert "both name" in table("--out", "./best.json", status=3)
 
 
 def test_rows_have_the_benchmarks_own_labels_and_say_if_they_are_unchecked():
@@ -113,6 +124,19 @@ def test_two_builds_of_a_catalog_are_compared_case_by_case():
     options = ("-f", "twice", "--impl", "t12", "--pairs", "2", "--format", "json")
     done = warpwatch("compare", SWEEP, SWEEP, *options, "--", "t11", "t12")
     assert [case["verdict"] for case in json.loads(done.stdout)["cases"]] == ["unchanged"] * 4
+
+
+def test_impl_may_choose_what_only_one_side_has_in_programs_and_in_files():
+    def verdicts(*sides):
+        words = (*ONE, "--impl", "t7*", "--format", "json")
+        cases = json.loads(warpwatch("compare", *sides, *words).stdout)["cases"]
+        return {re.search(r"impl=(\w+)", case["id"])[1]: case["verdict"] for case in cases}
+
+    expected = {"t20": "unchanged", "t7": "added"}
+    assert verdicts(f"{SWEEP} t10", f"{SWEEP} t10 t7", "--pairs=2") == expected
+    run("t10", options=(*ONE, "-o", "old.json"))
+    run("t10", "t7", options=(*ONE, "-o", "new.json"))
+    assert verdicts("old.json", "new.json", "--threshold=5%") == expected
 
 
 def python_rows(text, **options):

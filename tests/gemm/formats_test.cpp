@@ -29,20 +29,19 @@ TEST(Formats, E2m1HasSixteenValuesAndTheLowNibbleComesFirst) {
               testing::ElementsAre(0, -0.5, -1, -1.5, -2, -3, -4, -6));
 }
 
-TEST(Formats, EveryCodeOfEightAndSixteenBitsHasItsValue) {
-  for (unsigned code = 0; code < 0x7f; ++code) {
-    ASSERT_EQ(element_from(Type::e4m3, code), by_definition(code, 4, 3));
-    ASSERT_EQ(element_from(Type::e4m3, code | 0x80), by_definition(code | 0x80, 4, 3));
-  }
-  for (unsigned code = 0; code < 0x7c; ++code) {
-    ASSERT_EQ(element_from(Type::e5m2, code), by_definition(code, 5, 2));
+TEST(Formats, EveryFiniteCodeOfEightAndSixteenBitsHasItsValue) {
+  for (const auto& [type, exponent, fraction, end] : {std::tuple{Type::e4m3, 4, 3, 0x7fU},
+                                                      {Type::e5m2, 5, 2, 0x7cU},
+                                                      {Type::fp16, 5, 10, 0x7c00U},
+                                                      {Type::bf16, 8, 7, 0x7f80U}}) {
+    for (unsigned size = 0; size < end; ++size) {
+      for (const unsigned code : {size, size | 1U << (exponent + fraction)}) {
+        ASSERT_EQ(element_from(type, code), by_definition(code, exponent, fraction));
+      }
+    }
   }
   for (unsigned code = 0; code < 0xff; ++code) {
     ASSERT_EQ(scale_from(Type::mxfp8, code), std::exp2(code - 127.0));
-  }
-  for (unsigned code = 0; code < 0x7c00; ++code) {
-    ASSERT_EQ(element_from(Type::fp16, code), by_definition(code, 5, 10));
-    ASSERT_EQ(element_from(Type::bf16, code | 0x8000), by_definition(code | 0x8000, 8, 7));
   }
 }
 
@@ -56,6 +55,7 @@ TEST(Formats, TheEndsOfEachRangeAreAsSpecified) {
   EXPECT_TRUE(std::isnan(element_from(Type::fp16, 0x7e00)));
   EXPECT_TRUE(std::isnan(scale_from(Type::mxfp4, 0xff)));
   EXPECT_EQ(scale_from(Type::nvfp4, 0x44), 3);
+  EXPECT_EQ(scale_from(Type::nvfp4, 0xc4), 3);
   EXPECT_EQ(element_from(Type::int8, 0x80), -128);
 }
 

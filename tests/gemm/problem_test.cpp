@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "problem/scales.hpp"
 #include "problem/tiles.hpp"
 #include "problem/workloads.hpp"
 #include "property.hpp"
@@ -87,6 +88,16 @@ void check_reference(unsigned seed) {
 
 PROPERTY(Reference, UnevenGroupsOfScaledValuesGiveWhatPlainArithmeticDoes, (unsigned seed)) {
   (seed % 2 == 0 ? check_reference<Type::nvfp4> : check_reference<Type::mxfp4>)(seed);
+}
+
+TEST(Scales, EachBlockHasOneAndThePaddingIsZero) {
+  auto problem = grouped(3, 391, 8, 96);
+  problem.a = Type::nvfp4;
+  const auto scales = random_scales(problem.a, problem.a_groups(), problem.k, 1);
+  ASSERT_EQ(scales.size(), problem.a_scales());
+  EXPECT_EQ(scales.size() - std::ranges::count(scales, 0), 391 * 6);
+  EXPECT_NE(scales.at(scale_offset(512 + 129, 5, 8)), 0);
+  EXPECT_EQ(scales.at(scale_offset(512 + 130, 5, 8)), 0);
 }
 
 TEST(Reference, AMixedInputIsCastBeforeItIsMultiplied) {

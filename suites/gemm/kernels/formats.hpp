@@ -71,9 +71,9 @@ inline float element_from(Type type, unsigned code) {
   }
 }
 
-/// E4M3 for nvfp4, and otherwise E8M0, which has no zero.
+/// E4M3 without its sign for nvfp4, and otherwise E8M0, which has no zero.
 inline float scale_from(Type type, unsigned code) {
-  if (type == Type::nvfp4) return element_from(Type::e4m3, code);
+  if (type == Type::nvfp4) return element_from(Type::e4m3, code & 0x7f);
   return float_from(code == 0xff ? kNanBits : code == 0 ? 1U << 22 : code << 23);
 }
 

@@ -6,6 +6,15 @@
 #include <stdexcept>
 
 namespace gemm {
+namespace {
+
+std::size_t scale_count(Type type, const std::vector<int>& groups, int k) {
+  std::size_t padded = 0;
+  for (const int rows : groups) padded += padded_rows(rows);
+  return is_scaled(type) ? padded * padded_blocks(type, k) : 0;
+}
+
+}  // namespace
 
 std::string_view name_of(Type type) {
   constexpr std::array names{"bf16", "fp16",  "fp32",  "int8", "e4m3",
@@ -13,16 +22,19 @@ std::string_view name_of(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::size_t Problem::a_scales() const {
-  std::size_t padded = 0;
-  for (int group = 0; group < groups(); ++group) padded += padded_rows(rows_of(group));
-  return is_scaled(a) ? padded * padded_blocks(a, k) : 0;
+std::vector<int> Problem::a_groups() const {
+  std::vector<int> rows(groups());
+  for (int group = 0; group < groups(); ++group) rows[group] = rows_of(group);
+  return rows;
 }
 
-std::size_t Problem::w_scales() const {
-  const auto padded = std::size_t{1} * groups() * weights() * padded_rows(n);
-  return is_scaled(w) ? padded * padded_blocks(w, k) : 0;
+std::vector<int> Problem::w_groups() const {
+  std::vector<int> rows(std::size_t{1} * groups() * weights(), n);
+  return rows;
 }
+
+std::size_t Problem::a_scales() const { return scale_count(a, a_groups(), k); }
+std::size_t Problem::w_scales() const { return scale_count(w, w_groups(), k); }
 
 std::size_t Problem::bytes() const {
   return bytes_of(a, a_elements()) + a_scales() + bytes_of(w, w_elements()) + w_scales() +

@@ -32,6 +32,9 @@ struct Problem {
     return std::size_t{1} * groups() * weights() * n * k;
   }
   [[nodiscard]] std::size_t outputs() const { return std::size_t{1} * rows() * n; }
+  /// The rows of each group of A, and of each weight.
+  [[nodiscard]] std::vector<int> a_groups() const;
+  [[nodiscard]] std::vector<int> w_groups() const;
   /// With their padding; 0 unless the type is block-scaled.
   [[nodiscard]] std::size_t a_scales() const;
   [[nodiscard]] std::size_t w_scales() const;
