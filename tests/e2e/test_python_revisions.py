@@ -5,6 +5,7 @@ import venv
 from pathlib import Path
 
 import pytest
+from harness import json_lines
 from projects import Repo
 from pythons import write
 
@@ -46,8 +47,12 @@ def project(settings=""):
     return repo, next(repo.path.glob(".venv/lib/python*/site-packages"))
 
 
+def environment(repo):
+    return {"WARPWATCH_PYTHON": str(repo.path / ".venv/bin/python"), "LOG": str(Path.cwd() / "log")}
+
+
 def compare(repo, status=1):
-    env = {"WARPWATCH_PYTHON": str(repo.path / ".venv/bin/python"), "LOG": str(Path.cwd() / "log")}
+    env = environment(repo)
     return repo.json("compare", "HEAD~", "HEAD", "--pairs", "2", env=env, status=status)["cases"]
 
 
@@ -111,3 +116,15 @@ def test_a_sitecustomize_of_the_users_still_runs(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path("own").resolve()))
     assert sizes(repo)["own"] == (1, 22)
     assert Path("log").read_text().endswith("its own\n")
+
+
+def test_bytecode_of_a_source_with_the_same_size_and_second_is_not_reused():
+    # Two quick commits are checked out within a second only by chance, so the build dates them.
+    stamp = "touch -d @1700000000.$(tr -dc 0-9 < src/mylib/core.py) src/mylib/core.py"
+    repo, packages = project(f'build = "{stamp}"')
+    write(packages / "mylib.pth", str(repo.path / "src"))
+    repo.commit({"src/mylib/core.py": "SIZE = 55"})
+    env = environment(repo) | {"PYTHONDONTWRITEBYTECODE": ""}
+    words = ("run", "--commits", "HEAD~2..HEAD", "--launches", "1", "--format", "json")
+    runs = json_lines(repo.warpwatch(*words, env=env).stdout)
+    assert [[result["value"] for result in run["results"]] for run in runs] == [[22, 22], [55, 55]]

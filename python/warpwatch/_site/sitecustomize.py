@@ -87,6 +87,17 @@ class OwnCode:
         return importlib.util.spec_from_file_location(name, file) if file else None
 
 
+def _date_bytecode_finely(tree: str) -> None:
+    """Python trusts a .pyc whose source has the same size and second, as the next commit's may."""
+
+    def path_stats(_: object, path: str) -> dict[str, float]:
+        stat, rest = os.stat(path), _below(path, tree)
+        is_source = rest is not None and "site-packages" not in rest.split(os.sep)
+        return {"mtime": stat.st_mtime_ns if is_source else stat.st_mtime, "size": stat.st_size}
+
+    importlib.machinery.SourceFileLoader.path_stats = path_stats  # type: ignore[assignment]
+
+
 def _install() -> None:
     names = ("CHECKOUT", "WORKSHOP", "TREE", "PROJECT")
     finder = OwnCode(*(os.path.realpath(os.environ[f"WARPWATCH_{name}"]) for name in names))
@@ -95,6 +106,7 @@ def _install() -> None:
     both = (place for entry in entries for place in (finder.counterpart(entry), entry) if place)
     sys.path[:] = dict.fromkeys(both)
     sys.meta_path.insert(0, finder)
+    _date_bytecode_finely(finder.tree)
     # The interpreter may have a sitecustomize of its own, which this one has hidden.
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
     if hidden and hidden.loader:
