@@ -1,5 +1,6 @@
 """Each revision imports its own code, however the project is installed."""
 
+import json
 import sys
 import venv
 from pathlib import Path
@@ -128,3 +129,34 @@ def test_bytecode_of_a_source_with_the_same_size_and_second_is_not_reused():
     words = ("run", "--commits", "HEAD~2..HEAD", "--launches", "1", "--format", "json")
     runs = json_lines(repo.warpwatch(*words, env=env).stdout)
     assert [[result["value"] for result in run["results"]] for run in runs] == [[22, 22], [55, 55]]
+
+
+def with_installed_copy(module, installed, own, from_checkout):
+    """As after `pip install .`, or of a release."""
+    repo, packages = project()
+    repo.commit({"bench/b.py": BENCH.replace("mylib.core", module), own: "SIZE = 1"})
+    repo.commit({own: "SIZE = 22"})
+    write(packages / installed, "SIZE = 4444")
+    write(packages / "p-1.dist-info/RECORD", f"{installed},sha256=x,11\n")
+    if from_checkout:
+        write(packages / "p-1.dist-info/direct_url.json", json.dumps({"url": repo.path.as_uri()}))
+    return repo
+
+
+@pytest.mark.parametrize("from_checkout", [False, True])
+@pytest.mark.parametrize("file", ["single.py", "space/inner/__init__.py", "space/plain.py"])
+def test_a_lone_module_or_a_namespace_package_is_also_each_sides_own(file, from_checkout):
+    module = file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    repo = with_installed_copy(module, file, file, from_checkout)
+    assert sizes(repo) == {"own": (1, 22), "child": (1, 22)}
+
+
+def test_a_copy_of_the_project_that_the_tree_has_elsewhere_is_refused():
+    repo = with_installed_copy("other", "other/__init__.py", "lib/other/__init__.py", True)
+    done = repo.warpwatch("compare", "HEAD~", "HEAD", env=environment(repo), status=None)
+    assert done.returncode != 0 and "this revision has no other" in done.stdout + done.stderr
+
+
+def test_a_script_does_not_stand_in_for_a_library_of_its_name():
+    repo = with_installed_copy("triton", "triton/__init__.py", "triton.py", False)
+    assert sizes(repo)["own"] == (4444, 4444)

@@ -15,12 +15,38 @@ from importlib.machinery import ModuleSpec
 
 TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from types import ModuleType
 
 
 def _below(path: str, folder: str) -> str | None:
     return path[len(folder) + 1 :] if (path + os.sep).startswith(folder + os.sep) else None
+
+
+def _files_of_packages_around(name: str) -> list[str]:
+    """A namespace package has none."""
+    parts = name.split(".")
+    packages = (sys.modules.get(".".join(parts[:end])) for end in range(1, len(parts)))
+    return [file for package in packages if (file := getattr(package, "__file__", None))]
+
+
+def _local_installs(site: str) -> Iterator[tuple[str, str]]:
+    """The folder that each was installed from, by PEP 610, and the path of its RECORD."""
+    for entry in os.listdir(site):
+        note = os.path.join(site, entry, "direct_url.json")
+        if entry.endswith(".dist-info") and os.path.isfile(note):
+            import json
+            from urllib.parse import unquote, urlsplit
+
+            with open(note, "rb") as file:
+                url = urlsplit(json.load(file)["url"])
+            if url.scheme == "file":
+                yield unquote(url.path), os.path.join(site, entry, "RECORD")
+
+
+def _recorded_files(record: str) -> list[str]:
+    with open(record, encoding="utf-8") as lines:
+        return [line.rsplit(",", 2)[0] for line in lines]
 
 
 class OwnCode:
@@ -32,7 +58,9 @@ class OwnCode:
         self.copies = [os.path.join(workshop, role, "tree") for role in ("base", "head")]
         self.copies.append(checkout)
         tops = dict.fromkeys((project, tree))
-        self.homes = [os.path.join(top, inner) for top in tops for inner in ("", "src", "python")]
+        places = (os.path.join(top, inner) for top in tops for inner in ("", "src", "python"))
+        self.homes = list(map(os.path.normpath, places))
+        self.installed: dict[str, set[str]] = {}  # The project's files in each site-packages.
         self.standard = os.path.dirname(os.path.realpath(os.__file__))
         # The interpreter, its environment and warpwatch may lie in the checkout, yet are not of it.
         package = os.path.dirname(os.path.dirname(__file__))
@@ -63,28 +91,52 @@ class OwnCode:
             found = (
                 importlib.util.spec_from_file_location(name, own) if os.path.isfile(own) else None
             )
-        elif path is None:
-            return self.own_package(name, spec.origin) or spec
-        elif self.is_own(getattr(sys.modules.get(name.partition(".")[0]), "__file__", None) or "/"):
+        elif path is not None and self.is_in_own_package(name):
             # Such as a compiled part, which an editable install keeps in site-packages.
             found = importlib.machinery.PathFinder.find_spec(name, list(filter(self.is_own, path)))
+        elif self.was_installed_from_project(spec.origin):
+            found = next(self.namesakes(name), None)
         else:
-            return spec
+            return self.in_place_of_release(name, spec) or spec
         if found:
             return found
         raise ModuleNotFoundError(
             f"this revision has no {name}, and {spec.origin} is another's. If it is generated or "
-            "compiled, make it in the suite's `build`.",
+            "compiled, make it in the suite's `build`. If it lies in another folder, install the "
+            "project with `pip install -e`.",
             name=name,
         )
 
-    def own_package(self, name: str, origin: str) -> ModuleSpec | None:
-        """In place of a copy that was installed."""
-        if _below(os.path.realpath(origin), self.standard) and "site-packages" not in origin:
+    def is_in_own_package(self, name: str) -> bool:
+        return any(map(self.is_own, _files_of_packages_around(name)))
+
+    def namesakes(self, name: str) -> Iterator[ModuleSpec]:
+        for home in self.homes:
+            folder = os.path.join(home, *name.split(".")[:-1])
+            spec = importlib.machinery.PathFinder.find_spec(name, [folder])
+            if spec and spec.has_location:
+                yield spec
+
+    def was_installed_from_project(self, origin: str) -> bool:
+        site, mark, file = origin.rpartition("-packages" + os.sep)
+        if mark and site not in self.installed:
+            self.installed[site] = {
+                file
+                for source, record in _local_installs(site + mark)
+                if os.path.normpath(self.counterpart(source) or "") in self.homes
+                for file in _recorded_files(record)
+            }
+        return file in self.installed.get(site, ())
+
+    def in_place_of_release(self, name: str, spec: ModuleSpec) -> ModuleSpec | None:
+        """Nothing says that it is the project's, so a script must not pass for a package."""
+        origin = os.path.realpath(spec.origin or "")
+        is_standard = _below(origin, self.standard) and "site-packages" not in origin
+        if is_standard or _files_of_packages_around(name):
             return None
-        files = (os.path.join(home, name, "__init__.py") for home in self.homes)
-        file = next(filter(os.path.isfile, files), None)
-        return importlib.util.spec_from_file_location(name, file) if file else None
+        files = ("__init__.py", os.path.basename(origin))
+        owns = self.namesakes(name)
+        return next((own for own in owns if os.path.basename(own.origin or "") in files), None)
 
 
 def _date_bytecode_finely(tree: str) -> None:
