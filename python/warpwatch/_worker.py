@@ -17,11 +17,18 @@ from ._ahead import may_start_ahead
 
 def _open_alone(case: _engine.Case, state: int) -> None:
     """What a case leaves behind must not crowd the next, or the other side of a comparison."""
+    modules = len(sys.modules)
     try:
         case.open(state)
+    except (_engine.Skipped, _engine.Ended) as ending:
+        # These hold the benchmark's variables.
+        ending.__traceback__ = ending.__context__ = None
+        raise
     finally:
         gc.collect()
-        gc.freeze()
+        # What is frozen is never collected, so it is only worth it for what was imported.
+        if len(sys.modules) > modules:
+            gc.freeze()
         if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
             torch.cuda.empty_cache()
         if (cupy := sys.modules.get("cupy")) and not case.host:

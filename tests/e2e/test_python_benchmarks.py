@@ -312,3 +312,37 @@ def test_the_host_example_is_measured_and_a_gpu_case_is_skipped_without_a_gpu():
     if not has_gpu():
         write("bench.py", "import warpwatch\n@warpwatch.benchmark\ndef f(state): pass")
         assert "skipped: no GPU" in refusal("bench.py")
+
+
+@pytest.mark.parametrize("ending", ["state.skip('no')", "give_up(state)", "state.measure(int)"])
+def test_what_a_case_made_is_freed_however_it_ends(ending):
+    write(
+        "bench.py",
+        f"""
+        import weakref, warpwatch
+
+        alive = weakref.WeakSet()
+
+        class Model:
+            def __init__(self):
+                self.cycle = self
+                alive.add(self)
+
+        def give_up(state):
+            try:
+                (lambda model: 1 / 0)(Model())
+            except ZeroDivisionError:
+                state.skip("too large")
+
+        @warpwatch.benchmark(params={{"i": range(5)}}, host=True)
+        def makes(state, i):
+            global latest
+            latest, model = Model(), Model()
+            {ending}
+
+        @warpwatch.benchmark(host=True)
+        def then(state):
+            state.metric("alive", len(alive), exact=True)
+        """,
+    )
+    assert run("bench.py")["then:alive"]["value"] == 1
