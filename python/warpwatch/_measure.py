@@ -63,15 +63,14 @@ def _time_named(rivals: Rivals, args: Sequence[object], options: dict[str, Any])
     name = options.pop("name", None)
     shared = {key: label(value) for key, value in options.pop("params", {}).items()}
     rivals = [({**shared, **params}, function) for params, function in rivals]
-    recorded = _script.results if name and _script.results is not None else []
     try:
         timings = time_in_turns(name or _name_of(rivals), rivals, args, **options)
     except Exception as error:
-        failed = {"metric": "time", "unit": "s", "status": "failed"}
-        reason = _engine.describe(error)
-        recorded += [{"name": name, "params": p, "reason": reason, **failed} for p, _ in rivals]
+        if name:
+            _script.fail(name, [params for params, _ in rivals], error)
         raise
-    recorded += [result for timing in timings for result in timing.results]
+    if name and _script.results is not None:
+        _script.results += [result for timing in timings for result in timing.results]
     return timings
 
 

@@ -4,13 +4,25 @@ import json
 import os
 import runpy
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from . import _engine
 
+# Marks an exception that has failed a case. To keep the exception would keep its frames' tensors.
+REPORTED = "_warpwatch_reported"
+
 # A run file's results so far; None unless warpwatch started this script.
 results: list[dict[str, Any]] | None = None
+
+
+def fail(name: str, params: Iterable[Mapping[str, str]], error: Exception) -> None:
+    if results is not None:
+        vars(error)[REPORTED] = True
+        failed = {"metric": "time", "unit": "s", "status": "failed"}
+        reason = _engine.describe(error)
+        results.extend({"name": name, "params": own, "reason": reason, **failed} for own in params)
 
 
 def main(out: str, path: str) -> None:
@@ -22,9 +34,8 @@ def main(out: str, path: str) -> None:
         runpy.run_path(path, run_name="__main__")
     except Exception as error:
         # Unless a case has failed, an exit status that isn't 0 spoils all of them.
-        if results and results[-1].get("status") != "failed":
-            failed = {"metric": "time", "unit": "s", "status": "failed"}
-            results.append({"name": "(script)", "reason": _engine.describe(error), **failed})
+        if results and REPORTED not in vars(error):
+            fail("(script)", [{}], error)
         raise
     finally:
         if results:

@@ -153,3 +153,19 @@ def test_a_scripts_exception_keeps_the_cases_before_it():
     )
     results = run("late.py", status=2)
     assert results["one"]["status"] == "ok" and "no data" in results["(script)"]["reason"]
+
+
+def test_an_exception_after_a_failure_that_the_script_caught_is_reported_too():
+    write(
+        "late.py",
+        """
+        import contextlib, warpwatch
+
+        warpwatch.measure(int, name="one")
+        with contextlib.suppress(ZeroDivisionError):
+            warpwatch.measure(lambda: 1 / 0, name="two")
+        raise OSError("no data")
+        """,
+    )
+    results = run("late.py", status=2)
+    assert "ZeroDivision" in results["two"]["reason"] and "no data" in results["(script)"]["reason"]
