@@ -346,3 +346,16 @@ def test_what_a_case_made_is_freed_however_it_ends(ending):
         """,
     )
     assert run("bench.py")["then:alive"]["value"] == 1
+
+
+def test_a_set_has_the_same_name_in_every_launch():
+    write(
+        "bench.py",
+        """
+        import warpwatch
+
+        @warpwatch.benchmark(params={"flags": [set("fedcba")]}, host=True)
+        def f(state, flags): state.measure(int)
+        """,
+    )
+    assert len(run("bench.py", launches=3)["f[flags={a, b, c, d, e, f}]"]["launches"]) == 3

@@ -169,3 +169,8 @@ def test_an_exception_after_a_failure_that_the_script_caught_is_reported_too():
     )
     results = run("late.py", status=2)
     assert "ZeroDivision" in results["two"]["reason"] and "no data" in results["(script)"]["reason"]
+
+
+def test_a_param_may_be_a_file_name_that_is_not_utf_8():
+    call = r"warpwatch.measure(int, host=True, turns=1, params={'file': 'caf\udce9'})"
+    assert r"int[file=caf\udce9]" in script(f"import warpwatch; print({call})")
