@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from asv_runner.benchmarks.mark import SkipNotImplemented
 from asv_runner.benchmarks.time import TimeBenchmark
@@ -89,15 +89,17 @@ def _add_device_time(state: State, benchmark: Any) -> None:
 
 def _report(state: State, benchmark: Any, value: Any) -> None:
     """Under the names that `import` gives; see src/formats/asv.cpp."""
-    if value is None:
-        raise _engine.Error(f"{benchmark.name} returned no value")
+    if isinstance(value, dict) and value.keys() >= {"samples", "number"}:
+        value = statistics.median(value["samples"])
+    if not isinstance(value, SupportsFloat):
+        raise _engine.Error(f"{benchmark.name} returned {value!r:.200}, which is not a number")
     if math.isnan(value):
         state.skip(SKIPPED)
     unit = "" if benchmark.unit == "unit" else benchmark.unit
     base = _engine.base_unit(unit)
     by_unit = {"s": "time", "B": "size"}.get(base, "throughput" if base.endswith("/s") else "value")
     name = {"peakmemory": "peak_memory", "memory": "memory"}.get(benchmark.type, by_unit)
-    state.metric(name, value, unit, exact=benchmark.type == "memory")
+    state.metric(name, float(value), unit, exact=benchmark.type == "memory")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -220,3 +220,19 @@ def test_between_revisions_a_benchmark_whose_source_differs_is_marked():
     cases = repo.json("compare", "HEAD~", "HEAD", "--pairs", "2", env=PYTHON)["cases"]
     kinds = {Path(c["id"]).name: [w["kind"] for w in c.get("warnings", [])] for c in cases}
     assert kinds == {"b.track_a": ["edited-benchmark"], "b.track_b": []}
+
+
+def test_a_track_benchmark_may_return_samples_as_under_asv():
+    suite(
+        """
+        def track_events():
+            return {"samples": [1.0, 2.0, 9.0], "number": 1}
+        track_events.unit = "seconds"
+
+        def track_text():
+            return "fast"
+        """
+    )
+    results = run(status=2)
+    assert results["b.track_events"]["value"] == 2
+    assert "returned 'fast', which is not a number" in results["b.track_text"]["reason"]
