@@ -7,7 +7,6 @@ import json
 import math
 import os
 import pickle
-import shutil
 import statistics
 import subprocess
 import sys
@@ -139,12 +138,24 @@ class AsvCase:
             return
         folder = self.scratch / hashlib.sha256(benchmark.setup_cache_key.encode()).hexdigest()
         if not (folder / CACHE_FILE).exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            with _inside(folder):
-                (folder / "cache.new").write_bytes(pickle.dumps(self._fresh().do_setup_cache()))
-            (folder / "cache.new").rename(folder / CACHE_FILE)
+            self._make_cache(folder)
         yield folder
+
+    def _make_cache(self, folder: Path) -> None:
+        """Tried once, so that a hang does not cost its time limit again in each case."""
+        failure = folder.with_suffix(".failure")
+        if failure.exists():
+            raise _engine.Error(f"its setup_cache {failure.read_text()}")
+        failure.write_text("crashed or passed its time limit in an earlier case")
+        folder.mkdir()
+        try:
+            with _inside(folder):
+                cache = pickle.dumps(self._fresh().do_setup_cache())
+        except Exception as error:
+            failure.write_text(f"failed: {_engine.describe(error)}", errors="replace")
+            raise
+        (folder / "cache.new").write_bytes(cache)
+        (folder / "cache.new").rename(folder / CACHE_FILE)
 
     def _run_here(self, state: State, benchmark: Any, timed: bool) -> None:
         if benchmark.setup_cache_key is not None:

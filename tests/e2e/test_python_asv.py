@@ -236,3 +236,29 @@ def test_a_track_benchmark_may_return_samples_as_under_asv():
     results = run(status=2)
     assert results["b.track_events"]["value"] == 2
     assert "returned 'fast', which is not a number" in results["b.track_text"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("1 / 0", "ZeroDivisionError"), ("time.sleep(60)", "time limit")]
+)
+def test_a_setup_cache_that_fails_is_not_tried_again(fault, cause):
+    suite(
+        f"""
+        import os, time
+
+        class Cached:
+            params, timeout = [1, 2, 3], 0.3
+
+            def setup_cache(self):
+                open(os.environ["LOG"], "a").write("tried ")
+                {fault}
+
+            def track_n(self, n): return n
+
+        def track_other(): return 1
+        """
+    )
+    results = run(env={"LOG": str(Path("log").resolve())}, status=2)
+    assert results.pop("b.track_other:value")["status"] == "ok"
+    assert [cause in result["reason"] for result in results.values()] == [True] * 3
+    assert Path("log").read_text() == "tried "
