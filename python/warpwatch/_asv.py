@@ -93,6 +93,9 @@ def _find_cases(suite: str, config: Path, scratch: Path) -> list[Case]:
     settings, splits = _read_settings(config), _read_splits()
     os.environ.update(ASV="true", ASV_PROJECT=settings.project, ASV_CONF_DIR=str(config.parent))
     os.environ.update(ASV_ENV_NAME=suite, ASV_ENV_TYPE="existing")
+    # Each case runs in a folder of its own, and some start interpreters there.
+    if paths := os.environ.get("PYTHONPATH"):
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
     update_sys_path(settings.root)
     benchmarks = {found.name: found for found in disc_benchmarks(settings.root)}
     if not benchmarks:

@@ -262,3 +262,10 @@ def test_a_setup_cache_that_fails_is_not_tried_again(fault, cause):
     assert results.pop("b.track_other:value")["status"] == "ok"
     assert [cause in result["reason"] for result in results.values()] == [True] * 3
     assert Path("log").read_text() == "tried "
+
+
+def test_a_relative_pythonpath_also_serves_the_cases_that_start_an_interpreter():
+    suite("import mylib\ndef peakmem_a(): pass\ndef timeraw_b(): return 'pass', 'import mylib'")
+    write("src/mylib.py", "")
+    results = run(env={"PYTHONPATH": "src"})
+    assert [result["status"] for result in results.values()] == ["ok", "ok"]
