@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ._reference import is_tensor
+from ._reference import is_tensor, mapped
 
 
 def _tensors_in(value: object) -> Iterator[Any]:
@@ -37,12 +37,17 @@ class Backward:
         self._torch = torch
         self._function, self._reset = function, reset
         # Whatever made the arguments is no part of the pass.
-        own = {id(x): x.detach().requires_grad_(x.requires_grad) for x in args if is_tensor(x)}
-        self._args = [own.get(id(arg), arg) for arg in args]
-        self._inputs = list(own.values())
+        self._inputs: list[Any] = []
+        self._args = mapped(args, self._as_input)
         self._outputs: list[Any] = []
         self._seeds: list[Any] = []
         self._leaves: list[Any] = []
+
+    def _as_input(self, value: Any) -> Any:
+        if not is_tensor(value):
+            return value
+        self._inputs.append(value.detach().requires_grad_(value.requires_grad))
+        return self._inputs[-1]
 
     def forward(self) -> None:
         """Builds a fresh graph, and drops the old gradients, which would otherwise be added to."""

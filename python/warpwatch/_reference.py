@@ -3,7 +3,7 @@
 import cmath
 import copy
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 RTOL, ATOL = 1e-4, 1e-5
@@ -13,28 +13,36 @@ def is_tensor(value: object) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
-def cloned(args: Sequence[Any]) -> tuple[Any, ...]:
-    """For the reference, which must not write the output that is then checked."""
+def mapped(args: Sequence[Any], change: Callable[[Any], Any]) -> tuple[Any, ...]:
+    """Changes each argument, or each item of one that is a list, tuple or dict."""
+    changed: dict[int, Any] = {}  # Arguments that are one object stay one.
 
-    clones: dict[int, Any] = {}  # Arguments that are one object stay one.
-
-    def clone(value: Any) -> Any:
-        if id(value) not in clones:
-            clones[id(value)] = afresh(value)
-        return clones[id(value)]
+    def once(value: Any) -> Any:
+        if id(value) not in changed:
+            changed[id(value)] = afresh(value)
+        return changed[id(value)]
 
     def afresh(value: Any) -> Any:
-        if is_tensor(value):
-            return value.detach().clone().requires_grad_(value.requires_grad)
         if type(value) in (list, tuple):
-            return type(value)(map(clone, value))
+            return type(value)(map(once, value))
         if type(value) is dict:
-            return {key: clone(item) for key, item in value.items()}
-        if hasattr(type(value), "copy"):
-            return value.copy()
-        return copy.copy(value) if hasattr(type(value), "__copy__") else value
+            return {key: once(item) for key, item in value.items()}
+        return change(value)
 
-    return tuple(map(clone, args))
+    return tuple(map(once, args))
+
+
+def _clone(value: Any) -> Any:
+    if is_tensor(value):
+        return value.detach().clone().requires_grad_(value.requires_grad)
+    if hasattr(type(value), "copy"):
+        return value.copy()
+    return copy.copy(value) if hasattr(type(value), "__copy__") else value
+
+
+def cloned(args: Sequence[Any]) -> tuple[Any, ...]:
+    """For the reference, which must not write the output that is then checked."""
+    return mapped(args, _clone)
 
 
 def assert_close(actual: Any, expected: Any, rtol: float | None, atol: float | None) -> None:

@@ -174,3 +174,23 @@ def test_an_exception_after_a_failure_that_the_script_caught_is_reported_too():
 def test_a_param_may_be_a_file_name_that_is_not_utf_8():
     call = r"warpwatch.measure(int, host=True, turns=1, params={'file': 'caf\udce9'})"
     assert r"int[file=caf\udce9]" in script(f"import warpwatch; print({call})")
+
+
+def test_a_backward_pass_takes_and_checks_tensors_inside_lists_and_dicts():
+    pytest.importorskip("torch")
+    text = script(
+        """
+        import torch, warpwatch
+
+        def right(batch): return batch["x"][0].sin()
+        def wrong(batch): return right(batch) + (batch["x"][0] - batch["x"][0].detach())
+
+        batch = {"x": [torch.ones(4, requires_grad=True).exp()]}
+        for f in (right, wrong):
+            try:
+                warpwatch.measure(f, batch, phase="backward", reference=right, host=True, turns=1)
+            except AssertionError:
+                print(f.__name__)
+        """
+    )
+    assert text == "wrong\n"
