@@ -66,15 +66,18 @@ def _compare(actual: Any, expected: Any, rtol: float | None, atol: float | None)
         given = {} if rtol is atol is None else {"rtol": relative, "atol": absolute}
         assert_tensors = sys.modules["torch"].testing.assert_close
         assert_tensors(actual, expected, check_dtype=False, check_device=False, **given)
-    elif hasattr(actual, "shape") and hasattr(expected, "shape"):
+    elif actual is None or expected is None:
+        _require(actual is expected, actual, expected)
+    elif hasattr(actual, "shape") or hasattr(expected, "shape"):
         import numpy
 
-        _require(tuple(actual.shape) == tuple(expected.shape), actual.shape, expected.shape)
-        ours, theirs = (
-            numpy.asarray(array.get() if type(array).__module__ == "cupy" else array)
-            for array in (actual, expected)
-        )
-        numpy.testing.assert_allclose(ours, theirs, relative, absolute, equal_nan=False)
+        ours, theirs = _on_host(actual), _on_host(expected)
+        _require(ours.shape == theirs.shape, f"the shape {ours.shape}", theirs.shape)
+        # Integers are indices or counts, where a near miss is a miss.
+        if rtol is atol is None and not {ours.dtype.kind, theirs.dtype.kind} - set("biuSU"):
+            numpy.testing.assert_array_equal(ours, theirs)
+        else:
+            numpy.testing.assert_allclose(ours, theirs, relative, absolute, equal_nan=False)
     elif isinstance(actual, Mapping) and isinstance(expected, Mapping):
         _require(actual.keys() == expected.keys(), list(actual), list(expected))
         for key in expected:
@@ -88,6 +91,16 @@ def _compare(actual: Any, expected: Any, rtol: float | None, atol: float | None)
         _require(close, actual, expected)
     else:
         _require(actual == expected, actual, expected)
+
+
+def _on_host(array: Any) -> Any:
+    import numpy
+
+    if is_tensor(array):
+        # NumPy lacks the narrow floats.
+        host = array.detach().cpu()
+        return (host.double() if host.is_floating_point() else host).numpy()
+    return numpy.asarray(array.get() if type(array).__module__ == "cupy" else array)
 
 
 def _require(holds: object, actual: object, expected: object) -> None:

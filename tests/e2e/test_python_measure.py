@@ -194,3 +194,30 @@ def test_a_backward_pass_takes_and_checks_tensors_inside_lists_and_dicts():
         """
     )
     assert text == "wrong\n"
+
+
+@pytest.mark.parametrize(
+    ("package", "result", "expected", "verdict"),
+    [
+        ("math", "None", "1.0", "wrong"),
+        ("numpy", "numpy.array([100001])", "numpy.array([100000])", "wrong"),
+        ("numpy", "numpy.array(['a'])", "numpy.array(['a'])", "right"),
+        ("numpy", "numpy.array([1.00001, 2])", "[1, 2]", "right"),
+        ("numpy", "numpy.ones(2)", "1.0", "wrong"),
+        ("torch", "torch.ones(2).bfloat16().requires_grad_()", "torch.ones(2).numpy()", "right"),
+    ],
+)
+def test_a_result_is_checked_against_a_reference_of_any_kind(package, result, expected, verdict):
+    pytest.importorskip(package)
+    text = script(
+        f"""
+        import {package}, warpwatch
+
+        try:
+            warpwatch.measure(lambda: {result}, reference=lambda: {expected}, host=True, turns=1)
+            print("the result is right")
+        except AssertionError as error:
+            print(error)
+        """
+    )
+    assert text.startswith(f"the result is {verdict}")
