@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from . import _engine, _script
 from ._decorator import Cache, Timer
 from ._label import label
-from ._state import Phase, Precision, State
+from ._reference import Untouched
+from ._state import Phase, Precision, State, keep_untouched
 from ._timing import Comparison, Timing
 
 if TYPE_CHECKING:
@@ -102,6 +103,8 @@ def time_in_turns(
     if turns < 1:
         raise ValueError(f"turns: expected 1 or more, not {turns}")
     on_host = (device is None and not _engine.has_gpu()) if host is None else host
+    is_shared = len(rivals) > 1 and calling.get("reference")
+    untouched = keep_untouched(args, on_host, calling.get("reset")) if is_shared else Untouched()
 
     def open_case(function: Callable[..., object], handle: int) -> None:
         with State(handle, on_host) as state:
@@ -109,7 +112,7 @@ def time_in_turns(
                 state.flops(flops, precision)
             if bytes is not None:
                 state.bytes(bytes)
-            state.measure(function, *args, **calling)
+            state._measure(function, tuple(args), untouched, **calling)
 
     cases = [
         _engine.Case(name, params, functools.partial(open_case, function), on_host, timer, cache)

@@ -45,6 +45,25 @@ def cloned(args: Sequence[Any]) -> tuple[Any, ...]:
     return mapped(args, _clone)
 
 
+def ready(args: Sequence[Any], reset: Callable[..., object] | None) -> tuple[Any, ...]:
+    """Clones, as a call finds them."""
+    clones = cloned(args)
+    if reset:
+        reset(*clones)
+    return clones
+
+
+class Untouched:
+    """The arguments that rivals share, from before any ran: none may pass on another's work."""
+
+    def __init__(self, args: Sequence[Any] = (), shared: Sequence[int] = ()) -> None:
+        self._shared = {i: args[i] for i in shared}
+
+    def restore(self, args: Sequence[Any]) -> tuple[Any, ...]:
+        fresh = dict(zip(self._shared, cloned(list(self._shared.values())), strict=True))
+        return tuple(fresh.get(i, arg) for i, arg in enumerate(args))
+
+
 def assert_close(actual: Any, expected: Any, rtol: float | None, atol: float | None) -> None:
     if actual is None and expected is None:
         raise ValueError("there is nothing to check: return the result, also from the reference")

@@ -5,14 +5,14 @@ import gc
 import inspect
 import itertools
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from . import _engine, _library
 from ._backward import Backward
 from ._label import label
 from ._library import Call, c_text, library
-from ._reference import assert_close, cloned
+from ._reference import Untouched, assert_close, cloned, ready
 from ._rotation import Rotation
 
 Better = Literal["lower", "higher", "none"]
@@ -25,7 +25,6 @@ Arguments = tuple[object, ...]
 class Operands(NamedTuple):
     copies: list[Arguments]  # Complete once `prepare` has run for each.
     prepare: Action | None
-    unrotated: list[int]  # The positions of the arguments that all the copies share.
 
 
 class State:
@@ -94,6 +93,19 @@ class State:
         The first call must return what `reference(*args)` does. `reset(*args)` runs before each
         call, untimed. The backward phase times the gradients of a PyTorch function's result.
         """
+        self._measure(function, args, Untouched(), reference, rtol, atol, reset, phase)
+
+    def _measure(
+        self,
+        function: Callable[..., object],
+        args: Arguments,
+        untouched: Untouched,
+        reference: Callable[..., object] | None = None,
+        rtol: float | None = None,
+        atol: float | None = None,
+        reset: Callable[..., object] | None = None,
+        phase: Phase = "forward",
+    ) -> None:
         _require_function(function)
         if phase not in ("forward", "backward"):
             raise ValueError(f"phase: expected forward or backward, not {phase!r}")
@@ -102,10 +114,10 @@ class State:
             expected = reference and Backward(reference, cloned(args), reset).once()
             function, reset, args = backward.run, backward.forward, ()
         else:
-            expected = reference and reference(*cloned(args))
+            expected = reference and reference(*untouched.restore(ready(args, reset)))
         operands = self._operands(args)
         verify = reference and (lambda result: assert_close(result, expected, rtol, atol))
-        self._time(function, operands, operands.prepare, lambda own: own, verify, reset)
+        self._time(function, operands, operands.prepare, untouched.restore, verify, reset)
 
     def sweep(
         self,
@@ -127,16 +139,11 @@ class State:
             )
         if isinstance(impls, Mapping):
             impls = {label(key): function for key, function in impls.items()}.__getitem__
-        expected = reference and reference(*cloned(args))
+        # The engine clears the arguments that it holds. For a check, the others are cloned.
+        untouched = keep_untouched(args, self._host, reset) if reference else Untouched()
+        expected = reference and reference(*untouched.restore(ready(args, reset)))
         verify = reference and (lambda result: assert_close(result, expected, rtol, atol))
         operands = self._operands(args)
-        # The engine clears the arguments that it holds. For a check, the others are cloned.
-        loose = operands.unrotated if reference else []
-        untouched = cloned([args[i] for i in loose])
-
-        def cleared(own: Arguments) -> Arguments:
-            fresh = dict(zip(loose, cloned(untouched), strict=True))
-            return tuple(fresh.get(i, arg) for i, arg in enumerate(own))
 
         def each(call: Call) -> None:
             name = ctypes.c_char_p()
@@ -146,7 +153,7 @@ class State:
             try:
                 function = impls((name.value or b"").decode())
                 _require_function(function)
-                self._time(function, operands, None, cleared, verify, reset)
+                self._time(function, operands, None, untouched.restore, verify, reset)
             finally:
                 self._open = shared
 
@@ -164,7 +171,7 @@ class State:
             buffers = range(len(rotation.sizes))
             copies.append(rotation.copy_to([self._address(i, call.copy) for i in buffers]))
 
-        return Operands(copies, prepare if rotation.sizes else None, rotation.unrotated)
+        return Operands(copies, prepare if rotation.sizes else None)
 
     def _time(
         self,
@@ -225,6 +232,12 @@ class State:
         if library().warpwatch_device_seconds(self._handle, step, seconds) != 0:
             raise _engine.Ended
         return seconds.value
+
+
+def keep_untouched(
+    args: Sequence[object], host: bool, reset: Callable[..., object] | None
+) -> Untouched:
+    return Untouched(ready(args, reset), Rotation(args, rotate=not host).unrotated)
 
 
 def _require_function(function: object) -> None:

@@ -359,3 +359,26 @@ def test_a_set_has_the_same_name_in_every_launch():
         """,
     )
     assert len(run("bench.py", launches=3)["f[flags={a, b, c, d, e, f}]"]["launches"]) == 3
+
+
+def test_a_reference_gets_arguments_that_were_reset():
+    write(
+        "bench.py",
+        """
+        import warpwatch
+
+        def add(total):
+            total[0] += 1
+            return total
+
+        def zero(total): total[0] = 0
+
+        @warpwatch.benchmark(host=True)
+        def alone(state): state.measure(add, [7], reference=add, reset=zero)
+
+        @warpwatch.benchmark(host=True, catalog=["add", "set"])
+        def rivals(state):
+            state.sweep({"add": add, "set": lambda _: [1]}, [7], reference=add, reset=zero)
+        """,
+    )
+    assert [result["status"] for result in run("bench.py").values()] == ["ok"] * 3

@@ -221,3 +221,23 @@ def test_a_result_is_checked_against_a_reference_of_any_kind(package, result, ex
         """
     )
     assert text.startswith(f"the result is {verdict}")
+
+
+def test_a_rival_does_not_pass_its_check_on_what_another_wrote():
+    text = script(
+        """
+        import warpwatch
+
+        def fill(out):
+            out[0] = 1
+            return out
+
+        for rival in (fill, lambda out: out):
+            try:
+                warpwatch.compare({"a": fill, "b": rival}, [0], reference=fill, host=True, turns=2)
+                print("right")
+            except AssertionError as error:
+                print(error)
+        """
+    )
+    assert text.splitlines() == ["right", "the result is wrong: 0, where the reference gives 1"]
