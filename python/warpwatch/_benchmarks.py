@@ -5,7 +5,7 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from . import _decorator, _worker
@@ -15,22 +15,40 @@ from ._engine import Case, Error
 PACKAGE = "warpwatch_suite"
 
 
-def _import(file: Path, name: str, others: Sequence[Path]) -> list[Case]:
+def _mount(name: str, folder: Path) -> None:
+    spec = importlib.machinery.ModuleSpec(name, None)
+    spec.submodule_search_locations = [str(folder)]
+    sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+
+
+def _name_of(file: Path, folder: Path) -> str:
+    parts = file.relative_to(folder).with_suffix("").parts
+    return ".".join(part.replace(".", "_") for part in parts)
+
+
+def _import(file: Path, folder: Path, files: Set[str]) -> list[Case]:
     """The cases that importing it registers, but for those of another file that it imports."""
-    name = f"{PACKAGE}.{name}"
-    importlib.import_module(name.rpartition(".")[0])
-    spec = importlib.util.spec_from_file_location(name, file)
-    assert spec and spec.loader
-    _decorator.definitions.clear()
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    foreign = {str(other) for other in others if other != file}
-    return [
-        case
-        for definition in _decorator.definitions
-        if getattr(sys.modules.get(definition.module), "__file__", None) not in foreign
-        for case in definition.cases
-    ]
+    name = PACKAGE
+    for parent in reversed(file.relative_to(folder).parents[:-1]):
+        name += "." + parent.name.replace(".", "_")
+        if "." in parent.name:  # No import statement could name it.
+            _mount(name, folder / parent)
+        importlib.import_module(name)
+    name = f"{PACKAGE}.{_name_of(file, folder)}"
+    if getattr(sys.modules.get(name), "__file__", None) != str(file):
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec and spec.loader
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+
+    def is_own(definition: _decorator.Definition) -> bool:
+        return next((module for module, at in definition.importing if at in files), None) == name
+
+    return [case for found in filter(is_own, _decorator.definitions) for case in found.cases]
 
 
 def _failing(name: str, error: BaseException) -> Case:
@@ -40,14 +58,15 @@ def _failing(name: str, error: BaseException) -> Case:
     return Case(name, {}, fail, host=True)
 
 
-def _cases_of_folder(folder: Path, files: Sequence[Path]) -> list[Case]:
-    cases = []
-    for file in files:
-        parts = file.relative_to(folder).with_suffix("").parts
-        name = ".".join([*parts[:-1], parts[-1].replace(".", "_")])
+def _cases_of_folder(folder: Path, files: Sequence[str]) -> list[Case]:
+    cases, known = [], set(files)
+    for file in map(Path, files):
+        name = _name_of(file, folder)
         try:
-            found = _import(file, name, files)
-        except (Exception, SystemExit) as error:
+            found = _import(file, folder, known)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             cases.append(_failing(name, error))
         else:
             cases += [dataclasses.replace(case, name=f"{name}.{case.name}") for case in found]
@@ -61,15 +80,13 @@ def main(suite: str, path: str, *files: str) -> None:
     # A file finds its neighbours as under `python FILE`. A folder's names must shadow nothing.
     sys.path.insert(len(sys.path) if root.is_dir() else 0, str(folder))
     sys.path.append(os.getcwd())
-    spec = importlib.machinery.ModuleSpec(PACKAGE, None)
-    spec.submodule_search_locations = [str(folder)]
-    sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+    _mount(PACKAGE, folder)
 
     def find_cases() -> list[Case]:
         if root.is_dir():
-            cases = _cases_of_folder(folder, [Path(file) for file in files])
+            cases = _cases_of_folder(folder, files)
         else:
-            cases = _import(root, root.stem.replace(".", "_"), [])
+            cases = _import(root, folder, {str(root)})
         if not cases:
             raise Error("importing it ran no @benchmark")
         return cases

@@ -8,6 +8,7 @@ import itertools
 import math
 import random
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, overload
 
@@ -40,7 +41,7 @@ class Settings(TypedDict, total=False):
 
 @dataclasses.dataclass(frozen=True)
 class Definition:
-    module: str
+    importing: list[tuple[str, str]]  # The modules' names and files, from the innermost outwards.
     cases: list[Case]
 
 
@@ -128,5 +129,8 @@ def _register(
         cases.append(
             Case(name, labels, opener, host, timer, cache, timeout, compile_timeout, **rivals)
         )
-    definitions.append(Definition(function.__module__, cases))
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    modules = (frame.f_globals for frame in frames if frame.f_code.co_name == "<module>")
+    importing = [(names.get("__name__", ""), names.get("__file__", "")) for names in modules]
+    definitions.append(Definition(importing, cases))
     return function

@@ -382,3 +382,30 @@ def test_a_reference_gets_arguments_that_were_reset():
         """,
     )
     assert [result["status"] for result in run("bench.py").values()] == ["ok"] * 3
+
+
+def test_a_folders_file_runs_once_and_has_the_cases_that_it_registers():
+    own = "\nimport warpwatch\n@warpwatch.benchmark(host=True)\ndef f(state): state.measure(int)"
+    write("all/a.py", "from . import z, common\ncommon.register('made')" + own)
+    write("all/z.py", "open('log', 'a').write('z')" + own)
+    write("all/cuda12.4/b.py", own)
+    write(
+        "all/common.py",
+        """
+        import warpwatch
+
+        def register(name):
+            @warpwatch.benchmark(name=name, host=True)
+            def case(state): state.measure(int)
+        """,
+    )
+    assert set(run("all")) == {"a.made", "a.f", "z.f", "cuda12_4.b.f"}
+    assert Path("log").read_text() == "z"
+
+
+def test_a_file_that_skips_itself_as_under_pytest_spoils_no_other():
+    own = "\nimport warpwatch\n@warpwatch.benchmark(host=True)\ndef f(state): state.measure(int)"
+    write("all/a.py", "import pytest; pytest.importorskip('no_such_module')" + own)
+    write("all/b.py", own)
+    results = run("all", status=2)
+    assert results["b.f"]["status"] == "ok" and "no_such_module" in results["a"]["reason"]
