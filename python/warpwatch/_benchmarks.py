@@ -13,12 +13,19 @@ from ._engine import Case, Error
 
 # Under the folder's own name, it could stand in for the library that it measures.
 PACKAGE = "warpwatch_suite"
+FOLDER_VARIABLE = "WARPWATCH_SUITE_FOLDER"
 
 
 def _mount(name: str, folder: Path) -> None:
     spec = importlib.machinery.ModuleSpec(name, None)
     spec.submodule_search_locations = [str(folder)]
     sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+
+
+def mount_suite() -> None:
+    """Also in a worker's children, which import its functions by name. An asv suite has none."""
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        _mount(PACKAGE, Path(folder))
 
 
 def _name_of(file: Path, folder: Path) -> str:
@@ -80,7 +87,8 @@ def main(suite: str, path: str, *files: str) -> None:
     # A file finds its neighbours as under `python FILE`. A folder's names must shadow nothing.
     sys.path.insert(len(sys.path) if root.is_dir() else 0, str(folder))
     sys.path.append(os.getcwd())
-    _mount(PACKAGE, folder)
+    os.environ[FOLDER_VARIABLE] = str(folder)
+    mount_suite()
 
     def find_cases() -> list[Case]:
         if root.is_dir():

@@ -9,7 +9,7 @@ import os
 import sys
 
 
-def main() -> None:
+def load_package() -> None:
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit(f"{sys.executable} is older than Python 3.10; set WARPWATCH_PYTHON to another")
     here = os.path.dirname(os.path.realpath(__file__))
@@ -19,6 +19,9 @@ def main() -> None:
     sys.modules["warpwatch"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
 
+
+def main() -> None:
+    load_package()
     end = sys.argv.index("--")
     kind, *words = sys.argv[1:end]
     del sys.argv[1 : end + 1]
@@ -27,3 +30,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+elif __name__ == "__mp_main__":  # In a process that multiprocessing spawns for a worker.
+    load_package()
+    importlib.import_module("warpwatch._benchmarks").mount_suite()

@@ -409,3 +409,22 @@ def test_a_file_that_skips_itself_as_under_pytest_spoils_no_other():
     write("all/b.py", own)
     results = run("all", status=2)
     assert results["b.f"]["status"] == "ok" and "no_such_module" in results["a"]["reason"]
+
+
+@pytest.mark.parametrize("program", ["all", "all/bench.py"])
+def test_a_benchmark_may_hand_its_own_functions_to_a_spawned_process(program):
+    write(
+        "all/bench.py",
+        """
+        import concurrent.futures, multiprocessing, warpwatch
+
+        def square(x): return x * x
+
+        @warpwatch.benchmark(params={"how": ["spawn", "forkserver"]}, host=True)
+        def f(state, how):
+            context = multiprocessing.get_context(how)
+            with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+                state.metric("square", pool.submit(square, 3).result(), exact=True)
+        """,
+    )
+    assert [result["value"] for result in run(program).values()] == [9, 9]
