@@ -7,7 +7,6 @@ import json
 import math
 import os
 import pickle
-import shutil
 import statistics
 import subprocess
 import sys
@@ -15,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 from asv_runner.benchmarks.mark import SkipNotImplemented
 from asv_runner.benchmarks.time import TimeBenchmark
@@ -89,15 +88,17 @@ def _add_device_time(state: State, benchmark: Any) -> None:
 
 def _report(state: State, benchmark: Any, value: Any) -> None:
     """Under the names that `import` gives; see src/formats/asv.cpp."""
-    if value is None:
-        raise _engine.Error(f"{benchmark.name} returned no value")
+    if isinstance(value, dict) and value.keys() >= {"samples", "number"}:
+        value = statistics.median(value["samples"])
+    if not isinstance(value, SupportsFloat):
+        raise _engine.Error(f"{benchmark.name} returned {value!r:.200}, which is not a number")
     if math.isnan(value):
         state.skip(SKIPPED)
     unit = "" if benchmark.unit == "unit" else benchmark.unit
     base = _engine.base_unit(unit)
     by_unit = {"s": "time", "B": "size"}.get(base, "throughput" if base.endswith("/s") else "value")
     name = {"peakmemory": "peak_memory", "memory": "memory"}.get(benchmark.type, by_unit)
-    state.metric(name, value, unit, exact=benchmark.type == "memory")
+    state.metric(name, float(value), unit, exact=benchmark.type == "memory")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -137,12 +138,24 @@ class AsvCase:
             return
         folder = self.scratch / hashlib.sha256(benchmark.setup_cache_key.encode()).hexdigest()
         if not (folder / CACHE_FILE).exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            with _inside(folder):
-                (folder / "cache.new").write_bytes(pickle.dumps(self._fresh().do_setup_cache()))
-            (folder / "cache.new").rename(folder / CACHE_FILE)
+            self._make_cache(folder)
         yield folder
+
+    def _make_cache(self, folder: Path) -> None:
+        """Tried once, so that a hang does not cost its time limit again in each case."""
+        failure = folder.with_suffix(".failure")
+        if failure.exists():
+            raise _engine.Error(f"its setup_cache {failure.read_text()}")
+        failure.write_text("crashed or passed its time limit in an earlier case")
+        folder.mkdir()
+        try:
+            with _inside(folder):
+                cache = pickle.dumps(self._fresh().do_setup_cache())
+        except Exception as error:
+            failure.write_text(f"failed: {_engine.describe(error)}", errors="replace")
+            raise
+        (folder / "cache.new").write_bytes(cache)
+        (folder / "cache.new").rename(folder / CACHE_FILE)
 
     def _run_here(self, state: State, benchmark: Any, timed: bool) -> None:
         if benchmark.setup_cache_key is not None:

@@ -3,7 +3,7 @@
 import cmath
 import copy
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 RTOL, ATOL = 1e-4, 1e-5
@@ -13,28 +13,55 @@ def is_tensor(value: object) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
-def cloned(args: Sequence[Any]) -> tuple[Any, ...]:
-    """For the reference, which must not write the output that is then checked."""
+def mapped(args: Sequence[Any], change: Callable[[Any], Any]) -> tuple[Any, ...]:
+    """Changes each argument, or each item of one that is a list, tuple or dict."""
+    changed: dict[int, Any] = {}  # Arguments that are one object stay one.
 
-    clones: dict[int, Any] = {}  # Arguments that are one object stay one.
-
-    def clone(value: Any) -> Any:
-        if id(value) not in clones:
-            clones[id(value)] = afresh(value)
-        return clones[id(value)]
+    def once(value: Any) -> Any:
+        if id(value) not in changed:
+            changed[id(value)] = afresh(value)
+        return changed[id(value)]
 
     def afresh(value: Any) -> Any:
-        if is_tensor(value):
-            return value.detach().clone().requires_grad_(value.requires_grad)
         if type(value) in (list, tuple):
-            return type(value)(map(clone, value))
+            return type(value)(map(once, value))
         if type(value) is dict:
-            return {key: clone(item) for key, item in value.items()}
-        if hasattr(type(value), "copy"):
-            return value.copy()
-        return copy.copy(value) if hasattr(type(value), "__copy__") else value
+            return {key: once(item) for key, item in value.items()}
+        return change(value)
 
-    return tuple(map(clone, args))
+    return tuple(map(once, args))
+
+
+def _clone(value: Any) -> Any:
+    if is_tensor(value):
+        return value.detach().clone().requires_grad_(value.requires_grad)
+    if hasattr(type(value), "copy"):
+        return value.copy()
+    return copy.copy(value) if hasattr(type(value), "__copy__") else value
+
+
+def cloned(args: Sequence[Any]) -> tuple[Any, ...]:
+    """For the reference, which must not write the output that is then checked."""
+    return mapped(args, _clone)
+
+
+def ready(args: Sequence[Any], reset: Callable[..., object] | None) -> tuple[Any, ...]:
+    """Clones, as a call finds them."""
+    clones = cloned(args)
+    if reset:
+        reset(*clones)
+    return clones
+
+
+class Untouched:
+    """The arguments that rivals share, from before any ran: none may pass on another's work."""
+
+    def __init__(self, args: Sequence[Any] = (), shared: Sequence[int] = ()) -> None:
+        self._shared = {i: args[i] for i in shared}
+
+    def restore(self, args: Sequence[Any]) -> tuple[Any, ...]:
+        fresh = dict(zip(self._shared, cloned(list(self._shared.values())), strict=True))
+        return tuple(fresh.get(i, arg) for i, arg in enumerate(args))
 
 
 def assert_close(actual: Any, expected: Any, rtol: float | None, atol: float | None) -> None:
@@ -58,15 +85,18 @@ def _compare(actual: Any, expected: Any, rtol: float | None, atol: float | None)
         given = {} if rtol is atol is None else {"rtol": relative, "atol": absolute}
         assert_tensors = sys.modules["torch"].testing.assert_close
         assert_tensors(actual, expected, check_dtype=False, check_device=False, **given)
-    elif hasattr(actual, "shape") and hasattr(expected, "shape"):
+    elif actual is None or expected is None:
+        _require(actual is expected, actual, expected)
+    elif hasattr(actual, "shape") or hasattr(expected, "shape"):
         import numpy
 
-        _require(tuple(actual.shape) == tuple(expected.shape), actual.shape, expected.shape)
-        ours, theirs = (
-            numpy.asarray(array.get() if type(array).__module__ == "cupy" else array)
-            for array in (actual, expected)
-        )
-        numpy.testing.assert_allclose(ours, theirs, relative, absolute, equal_nan=False)
+        ours, theirs = _on_host(actual), _on_host(expected)
+        _require(ours.shape == theirs.shape, f"the shape {ours.shape}", theirs.shape)
+        # Integers are indices or counts, where a near miss is a miss.
+        if rtol is atol is None and not {ours.dtype.kind, theirs.dtype.kind} - set("biuSU"):
+            numpy.testing.assert_array_equal(ours, theirs)
+        else:
+            numpy.testing.assert_allclose(ours, theirs, relative, absolute, equal_nan=False)
     elif isinstance(actual, Mapping) and isinstance(expected, Mapping):
         _require(actual.keys() == expected.keys(), list(actual), list(expected))
         for key in expected:
@@ -80,6 +110,16 @@ def _compare(actual: Any, expected: Any, rtol: float | None, atol: float | None)
         _require(close, actual, expected)
     else:
         _require(actual == expected, actual, expected)
+
+
+def _on_host(array: Any) -> Any:
+    import numpy
+
+    if is_tensor(array):
+        # NumPy lacks the narrow floats.
+        host = array.detach().cpu()
+        return (host.double() if host.is_floating_point() else host).numpy()
+    return numpy.asarray(array.get() if type(array).__module__ == "cupy" else array)
 
 
 def _require(holds: object, actual: object, expected: object) -> None:

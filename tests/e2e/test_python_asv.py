@@ -220,3 +220,52 @@ def test_between_revisions_a_benchmark_whose_source_differs_is_marked():
     cases = repo.json("compare", "HEAD~", "HEAD", "--pairs", "2", env=PYTHON)["cases"]
     kinds = {Path(c["id"]).name: [w["kind"] for w in c.get("warnings", [])] for c in cases}
     assert kinds == {"b.track_a": ["edited-benchmark"], "b.track_b": []}
+
+
+def test_a_track_benchmark_may_return_samples_as_under_asv():
+    suite(
+        """
+        def track_events():
+            return {"samples": [1.0, 2.0, 9.0], "number": 1}
+        track_events.unit = "seconds"
+
+        def track_text():
+            return "fast"
+        """
+    )
+    results = run(status=2)
+    assert results["b.track_events"]["value"] == 2
+    assert "returned 'fast', which is not a number" in results["b.track_text"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("1 / 0", "ZeroDivisionError"), ("time.sleep(60)", "time limit")]
+)
+def test_a_setup_cache_that_fails_is_not_tried_again(fault, cause):
+    suite(
+        f"""
+        import os, time
+
+        class Cached:
+            params, timeout = [1, 2, 3], 0.3
+
+            def setup_cache(self):
+                open(os.environ["LOG"], "a").write("tried ")
+                {fault}
+
+            def track_n(self, n): return n
+
+        def track_other(): return 1
+        """
+    )
+    results = run(env={"LOG": str(Path("log").resolve())}, status=2)
+    assert results.pop("b.track_other:value")["status"] == "ok"
+    assert [cause in result["reason"] for result in results.values()] == [True] * 3
+    assert Path("log").read_text() == "tried "
+
+
+def test_a_relative_pythonpath_also_serves_the_cases_that_start_an_interpreter():
+    suite("import mylib\ndef peakmem_a(): pass\ndef timeraw_b(): return 'pass', 'import mylib'")
+    write("src/mylib.py", "")
+    results = run(env={"PYTHONPATH": "src"})
+    assert [result["status"] for result in results.values()] == ["ok", "ok"]

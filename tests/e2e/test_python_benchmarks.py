@@ -312,3 +312,119 @@ def test_the_host_example_is_measured_and_a_gpu_case_is_skipped_without_a_gpu():
     if not has_gpu():
         write("bench.py", "import warpwatch\n@warpwatch.benchmark\ndef f(state): pass")
         assert "skipped: no GPU" in refusal("bench.py")
+
+
+@pytest.mark.parametrize("ending", ["state.skip('no')", "give_up(state)", "state.measure(int)"])
+def test_what_a_case_made_is_freed_however_it_ends(ending):
+    write(
+        "bench.py",
+        f"""
+        import weakref, warpwatch
+
+        alive = weakref.WeakSet()
+
+        class Model:
+            def __init__(self):
+                self.cycle = self
+                alive.add(self)
+
+        def give_up(state):
+            try:
+                (lambda model: 1 / 0)(Model())
+            except ZeroDivisionError:
+                state.skip("too large")
+
+        @warpwatch.benchmark(params={{"i": range(5)}}, host=True)
+        def makes(state, i):
+            global latest
+            latest, model = Model(), Model()
+            {ending}
+
+        @warpwatch.benchmark(host=True)
+        def then(state):
+            state.metric("alive", len(alive), exact=True)
+        """,
+    )
+    assert run("bench.py")["then:alive"]["value"] == 1
+
+
+def test_a_set_has_the_same_name_in_every_launch():
+    write(
+        "bench.py",
+        """
+        import warpwatch
+
+        @warpwatch.benchmark(params={"flags": [set("fedcba")]}, host=True)
+        def f(state, flags): state.measure(int)
+        """,
+    )
+    assert len(run("bench.py", launches=3)["f[flags={a, b, c, d, e, f}]"]["launches"]) == 3
+
+
+def test_a_reference_gets_arguments_that_were_reset():
+    write(
+        "bench.py",
+        """
+        import warpwatch
+
+        def add(total):
+            total[0] += 1
+            return total
+
+        def zero(total): total[0] = 0
+
+        @warpwatch.benchmark(host=True)
+        def alone(state): state.measure(add, [7], reference=add, reset=zero)
+
+        @warpwatch.benchmark(host=True, catalog=["add", "set"])
+        def rivals(state):
+            state.sweep({"add": add, "set": lambda _: [1]}, [7], reference=add, reset=zero)
+        """,
+    )
+    assert [result["status"] for result in run("bench.py").values()] == ["ok"] * 3
+
+
+def test_a_folders_file_runs_once_and_has_the_cases_that_it_registers():
+    own = "\nimport warpwatch\n@warpwatch.benchmark(host=True)\ndef f(state): state.measure(int)"
+    write("all/a.py", "from . import z, common\ncommon.register('made')" + own)
+    write("all/z.py", "open('log', 'a').write('z')" + own)
+    write("all/cuda12.4/b.py", own)
+    write(
+        "all/common.py",
+        """
+        import warpwatch
+
+        def register(name):
+            @warpwatch.benchmark(name=name, host=True)
+            def case(state): state.measure(int)
+        """,
+    )
+    assert set(run("all")) == {"a.made", "a.f", "z.f", "cuda12_4.b.f"}
+    assert Path("log").read_text() == "z"
+
+
+def test_a_file_that_skips_itself_as_under_pytest_spoils_no_other():
+    own = "\nimport warpwatch\n@warpwatch.benchmark(host=True)\ndef f(state): state.measure(int)"
+    write("all/a.py", "import pytest; pytest.importorskip('no_such_module')" + own)
+    write("all/b.py", own)
+    results = run("all", status=2)
+    assert results["b.f"]["status"] == "ok" and "no_such_module" in results["a"]["reason"]
+
+
+@pytest.mark.parametrize("program", ["all", "all/bench.py"])
+def test_a_benchmark_may_hand_its_own_functions_to_a_spawned_process(program):
+    write(
+        "all/bench.py",
+        """
+        import concurrent.futures, multiprocessing, warpwatch
+
+        def square(x): return x * x
+
+        @warpwatch.benchmark(params={"how": ["spawn", "forkserver"]}, host=True)
+        def f(state, how):
+            context = multiprocessing.get_context(how)
+            with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+                state.metric("square", pool.submit(square, 3).result(), exact=True)
+        """,
+    )
+    assert [result["value"] for result in run(program).values()] == [9, 9]

@@ -153,3 +153,91 @@ def test_a_scripts_exception_keeps_the_cases_before_it():
     )
     results = run("late.py", status=2)
     assert results["one"]["status"] == "ok" and "no data" in results["(script)"]["reason"]
+
+
+def test_an_exception_after_a_failure_that_the_script_caught_is_reported_too():
+    write(
+        "late.py",
+        """
+        import contextlib, warpwatch
+
+        warpwatch.measure(int, name="one")
+        with contextlib.suppress(ZeroDivisionError):
+            warpwatch.measure(lambda: 1 / 0, name="two")
+        raise OSError("no data")
+        """,
+    )
+    results = run("late.py", status=2)
+    assert "ZeroDivision" in results["two"]["reason"] and "no data" in results["(script)"]["reason"]
+
+
+def test_a_param_may_be_a_file_name_that_is_not_utf_8():
+    call = r"warpwatch.measure(int, host=True, turns=1, params={'file': 'caf\udce9'})"
+    assert r"int[file=caf\udce9]" in script(f"import warpwatch; print({call})")
+
+
+def test_a_backward_pass_takes_and_checks_tensors_inside_lists_and_dicts():
+    pytest.importorskip("torch")
+    text = script(
+        """
+        import torch, warpwatch
+
+        def right(batch): return batch["x"][0].sin()
+        def wrong(batch): return right(batch) + (batch["x"][0] - batch["x"][0].detach())
+
+        batch = {"x": [torch.ones(4, requires_grad=True).exp()]}
+        for f in (right, wrong):
+            try:
+                warpwatch.measure(f, batch, phase="backward", reference=right, host=True, turns=1)
+            except AssertionError:
+                print(f.__name__)
+        """
+    )
+    assert text == "wrong\n"
+
+
+@pytest.mark.parametrize(
+    ("package", "result", "expected", "verdict"),
+    [
+        ("math", "None", "1.0", "wrong"),
+        ("numpy", "numpy.array([100001])", "numpy.array([100000])", "wrong"),
+        ("numpy", "numpy.array(['a'])", "numpy.array(['a'])", "right"),
+        ("numpy", "numpy.array([1.00001, 2])", "[1, 2]", "right"),
+        ("numpy", "numpy.ones(2)", "1.0", "wrong"),
+        ("torch", "torch.ones(2).bfloat16().requires_grad_()", "torch.ones(2).numpy()", "right"),
+    ],
+)
+def test_a_result_is_checked_against_a_reference_of_any_kind(package, result, expected, verdict):
+    pytest.importorskip(package)
+    text = script(
+        f"""
+        import {package}, warpwatch
+
+        try:
+            warpwatch.measure(lambda: {result}, reference=lambda: {expected}, host=True, turns=1)
+            print("the result is right")
+        except AssertionError as error:
+            print(error)
+        """
+    )
+    assert text.startswith(f"the result is {verdict}")
+
+
+def test_a_rival_does_not_pass_its_check_on_what_another_wrote():
+    text = script(
+        """
+        import warpwatch
+
+        def fill(out):
+            out[0] = 1
+            return out
+
+        for rival in (fill, lambda out: out):
+            try:
+                warpwatch.compare({"a": fill, "b": rival}, [0], reference=fill, host=True, turns=2)
+                print("right")
+            except AssertionError as error:
+                print(error)
+        """
+    )
+    assert text.splitlines() == ["right", "the result is wrong: 0, where the reference gives 1"]
