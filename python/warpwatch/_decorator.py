@@ -119,7 +119,8 @@ def _register(
     names = (
         None if catalog is None else [text for text, _ in _axis(f"{name}: the catalog", catalog)]
     )
-    rivals: dict[str, Any] = {"catalog": names, "baseline": baseline, "accepts": accepts}
+    first = None if baseline is None else label(baseline)
+    rivals: dict[str, Any] = {"catalog": names, "baseline": first, "accepts": accepts}
     cases = []
     for combination in itertools.product(*axes.values()):
         chosen = dict(zip(axes, combination, strict=True))

@@ -35,6 +35,8 @@ def mapped(args: Sequence[Any], change: Callable[[Any], Any]) -> tuple[Any, ...]
 def _clone(value: Any) -> Any:
     if is_tensor(value):
         return value.detach().clone().requires_grad_(value.requires_grad)
+    if type(value).__module__ in ("numpy", "cupy") and hasattr(value, "strides"):
+        return value.copy(order="K")  # A transposed array stays one.
     if hasattr(type(value), "copy"):
         return value.copy()
     return copy.copy(value) if hasattr(type(value), "__copy__") else value

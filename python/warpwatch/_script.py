@@ -1,5 +1,6 @@
 """A script under `warpwatch run` or `compare`, whose named measurements become cases."""
 
+import faulthandler
 import json
 import os
 import runpy
@@ -28,6 +29,7 @@ def fail(name: str, params: Iterable[Mapping[str, str]], error: Exception) -> No
 def main(out: str, path: str) -> None:
     global results
     results = []
+    faulthandler.enable()
     sys.argv[0] = path
     sys.path.insert(0, os.path.dirname(path))
     try:

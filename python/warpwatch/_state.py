@@ -1,6 +1,7 @@
 """A benchmark's view of one case."""
 
 import ctypes
+import functools
 import gc
 import inspect
 import itertools
@@ -138,7 +139,7 @@ class State:
                 f"expected a dict or a function of a name, not a {type(impls).__name__}"
             )
         if isinstance(impls, Mapping):
-            impls = {label(key): function for key, function in impls.items()}.__getitem__
+            impls = functools.partial(_look_up, {label(key): impls[key] for key in impls})
         # The engine clears the arguments that it holds. For a check, the others are cloned.
         untouched = keep_untouched(args, self._host, reset) if reference else Untouched()
         expected = reference and reference(*untouched.restore(ready(args, reset)))
@@ -238,6 +239,12 @@ def keep_untouched(
     args: Sequence[object], host: bool, reset: Callable[..., object] | None
 ) -> Untouched:
     return Untouched(ready(args, reset), Rotation(args, rotate=not host).unrotated)
+
+
+def _look_up(impls: Mapping[str, Callable[..., object]], name: str) -> Callable[..., object]:
+    if name not in impls:
+        raise _engine.Error(f"the dict that was given to sweep() has no {name!r}")
+    return impls[name]
 
 
 def _require_function(function: object) -> None:

@@ -9,14 +9,38 @@
 #include "compare/matching.hpp"
 #include "conductor/catalog.hpp"
 #include "config/config.hpp"
+#include "git/repository.hpp"
+#include "os/variable.hpp"
 #include "profile/traced_suite.hpp"
+#include "revisions/isolation.hpp"
 #include "shards/merge.hpp"
 
 namespace warpwatch::cli {
 namespace {
 
+std::optional<std::filesystem::path> python_checkout(const std::string& word) {
+  if (!names_a_path(word) || !adapters::is_python_suite(word)) return std::nullopt;
+  const auto path = std::filesystem::canonical(word);
+  const auto git = git::Repository::discover(is_directory(path) ? path : path.parent_path());
+  return git ? std::optional(git->root()) : std::nullopt;
+}
+
+/// Python suites in two checkouts are two revisions, which one installed copy must not serve.
+void keep_to_own_checkout(os::Command& command, const std::string& word,
+                          const SideOptions& options) {
+  const auto own = python_checkout(word);
+  if (!own) return;
+  for (const auto& side : options.words) {
+    const auto other = python_checkout(side);
+    if (!other || other == own) continue;
+    command.environment["PYTHONPATH"] = os::variable("PYTHONPATH");
+    revisions::prefer_own_modules(command, *other, *other, *own);
+  }
+}
+
 Side program_side(const std::string& word, const SideOptions& options) {
-  const auto program = conductor::program_from(word, options.settings.arguments);
+  auto program = conductor::program_from(word, options.settings.arguments);
+  keep_to_own_checkout(program.command, word, options);
   return {.label = word,
           .make_suites =
               [program, supplied = options.supplied](conductor::Session& session) {

@@ -64,7 +64,7 @@ void prefer_own_modules(os::Command& command, const std::filesystem::path& check
   own["WARPWATCH_CHECKOUT"] = checkout;
   own["WARPWATCH_WORKSHOP"] = workshop;
   own["WARPWATCH_TREE"] = tree;
-  own["WARPWATCH_PROJECT"] = command.directory;
+  own["WARPWATCH_PROJECT"] = tree / command.directory;
   auto& path = own["PYTHONPATH"];
   path = (*package / "_site").string() + (path.empty() ? "" : ":") + path;
 }

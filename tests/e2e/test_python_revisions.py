@@ -57,6 +57,16 @@ def compare(repo, status=1):
     return repo.json("compare", "HEAD~", "HEAD", "--pairs", "2", env=env, status=status)["cases"]
 
 
+def test_suites_in_two_checkouts_each_import_their_own():
+    repo, site = project()
+    (site / "editable.pth").write_text(str(repo.path / "src"))
+    old = Path("old").resolve()
+    repo.git("worktree", "add", "--detach", old, "HEAD~")
+    words = ("compare", old / "bench", "bench", "--pairs", "2")
+    cases = repo.json(*words, env={**environment(repo), "TRITON_CACHE_DIR": ""}, status=1)["cases"]
+    assert [(case["base"], case["head"]) for case in cases] == [(1, 333)] * 2
+
+
 def sizes(repo):
     return {case["metric"]: (case["base"], case["head"]) for case in compare(repo)}
 

@@ -167,6 +167,24 @@ def test_python_rivals_on_the_host_are_checked_on_the_arguments_as_they_were_pas
     assert found["raises"]["reason"].startswith("ZeroDivisionError")
 
 
+def test_python_rivals_are_checked_on_a_transposed_array_as_it_lies():
+    found = python_rows(
+        """
+        import numpy, warpwatch
+
+        IMPLS = {1: lambda a: a.ravel("C"), 2: lambda a: a.ravel("K")}
+
+        @warpwatch.benchmark(catalog=[1, 2, 3], baseline=1, host=True)
+        def flatten(state):
+            state.sweep(IMPLS, numpy.arange(6).reshape(2, 3).T, reference=numpy.ravel)
+        """,
+        status=2,
+    )
+    assert ranks(found) == {"1": 1}
+    assert "the result is wrong" in found["2"]["reason"]
+    assert "has no '3'" in found["3"]["reason"]
+
+
 def test_python_rivals_share_rotated_arrays_and_an_unlike_treatment_is_told():
     found = python_rows(
         """
