@@ -56,8 +56,8 @@ def main() -> int:
     for title, more in (("in order", ()), ("in reverse", ("--reverse",))):
         rows, seconds = tiles("matmul", *plain, *more)
         ratios.append({impl: rows["cublas"]["value"] / row["value"] for impl, row in rows.items()})
-        winner = min(rows, key=lambda impl: rows[impl]["value"])
-        remark = f" names {winner}, which the sweep ranks {forth[winner]['placing']['rank']}"
+        winner = min(rows.keys() - {"cublas"}, key=lambda impl: rows[impl]["value"])
+        remark = f" its best tile is {winner}, which the sweep ranks {forth[winner]['placing']['rank']}"
         figures.note(f"the best 40 one after another, {title}", seconds, "s", remark)
     figures.note("their top ten ratios differ by", disagreement(order[:10], *ratios), "%")
 
