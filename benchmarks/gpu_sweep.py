@@ -57,7 +57,9 @@ def main() -> int:
         rows, seconds = tiles("matmul", *plain, *more)
         ratios.append({impl: rows["cublas"]["value"] / row["value"] for impl, row in rows.items()})
         winner = min(rows.keys() - {"cublas"}, key=lambda impl: rows[impl]["value"])
-        remark = f" its best tile is {winner}, which the sweep ranks {forth[winner]['placing']['rank']}"
+        remark = (
+            f" its best tile is {winner}, which the sweep ranks {forth[winner]['placing']['rank']}"
+        )
         figures.note(f"the best 40 one after another, {title}", seconds, "s", remark)
     figures.note("their top ten ratios differ by", disagreement(order[:10], *ratios), "%")
 

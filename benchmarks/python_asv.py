@@ -11,6 +11,7 @@ import os
 import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def values_of(run: dict[str, Any]) -> Values:
     }
 
 
-def under_asv(config: Path, names: list[str]) -> tuple[Values, float]:
+def under_asv(config: Path, names: list[str], method: str) -> tuple[Values, float]:
     """In a repository of its own, since asv saves results only for a commit."""
     own = json5.loads(config.read_text())
     benchmarks = config.parent / own.get("benchmark_dir", "benchmarks")
@@ -64,36 +65,46 @@ def under_asv(config: Path, names: list[str]) -> tuple[Values, float]:
         paths = [f"ASV_{k}={v}" for k, v in os.environ.items() if k == "PYTHONPATH"]
         asv = ["env", f"HOME={folder}", *paths, sys.executable, "-m", "asv"]
         timed(*asv, "machine", "--yes")
-        words = ["run", "--python=same", "--launch-method", "spawn", "--set-commit-hash", "HEAD"]
+        words = ["run", "--python=same", "--launch-method", method, "--set-commit-hash", "HEAD"]
         words += [f"--bench=^{name}" for name in names]
         seconds = timed(*asv, *words, statuses=(0, 2))[1]
         return values_of(warpwatch("show", "results")[0]), seconds
 
 
-def note_gaps(figures: Figures, title: str, one: Values, other: Values) -> None:
-    pairs = ((one[case], other.get(case)) for case in one)
+def under_warpwatch(config: Path, names: list[str]) -> tuple[Values, float]:
+    os.environ["WARPWATCH_PYTHON"] = sys.executable
+    filters = [word for name in names for word in ("--filter", f"{name}*")]
+    run, seconds = warpwatch("run", config, "--no-record", *filters, statuses=(0, 2))
+    return values_of(run), seconds
+
+
+def note_gaps(
+    figures: Figures, title: str, runs: Sequence[Values], others: Sequence[Values]
+) -> None:
+    neighbours = zip(runs, others, strict=False)
+    pairs = ((one[case], other.get(case)) for one, other in neighbours for case in one)
     gaps = [100 * (a / b - 1) for a, b in pairs if a and b]
     figures.note(f"median gap between {title}", statistics.median(map(abs, gaps)), "%")
     figures.note("  with its sign", statistics.median(gaps), "%")
 
 
-def beside_asv(figures: Figures, config: Path, names: list[str], twice: bool) -> float:
-    """Gives how many times faster warpwatch is."""
-    os.environ["WARPWATCH_PYTHON"] = sys.executable
-    theirs, their_seconds = under_asv(config, names)
-    filters = [word for name in names for word in ("--filter", f"{name}*")]
-    run, seconds = warpwatch("run", config, "--no-record", *filters, statuses=(0, 2))
-    ours = values_of(run)
+def beside_asv(figures: Figures, config: Path, names: list[str], method: str, turns: int) -> float:
+    """The two take turns. Gives how many times faster warpwatch is."""
+    both = [
+        (under_asv(config, names, method), under_warpwatch(config, names)) for _ in range(turns)
+    ]
+    theirs, ours = ([turn[side][0] for turn in both] for side in (0, 1))
+    their_seconds, seconds = (statistics.median(turn[side][1] for turn in both) for side in (0, 1))
     # asv's file also has the benchmarks that it was not asked to run.
-    theirs = {k: v for k, v in theirs.items() if json.loads(k)[1].startswith(tuple(names) or "")}
-    figures.note("cases", len(theirs))
-    figures.at_most("cases that only one tool lists", len(ours.keys() ^ theirs.keys()), 0)
-    uneven = [case for case in theirs if (theirs[case] is None) != (ours.get(case) is None)]
+    asked = {k: v for k, v in theirs[0].items() if json.loads(k)[1].startswith(tuple(names) or "")}
+    figures.note("cases", len(asked))
+    figures.at_most("cases that only one tool lists", len(ours[0].keys() ^ asked.keys()), 0)
+    uneven = [case for case in asked if (asked[case] is None) != (ours[0].get(case) is None)]
     figures.at_most("cases that only one tool measures", len(uneven), 0)
     note_gaps(figures, "our values and asv's", ours, theirs)
-    if twice:
-        note_gaps(figures, "two runs of asv", under_asv(config, names)[0], theirs)
-    figures.note("asv run --launch-method spawn", their_seconds, "s")
+    if turns > 1:
+        note_gaps(figures, "two runs of asv", theirs[1:], theirs)
+    figures.note(f"asv run --launch-method {method}", their_seconds, "s")
     figures.note("warpwatch run", seconds, "s")
     return their_seconds / seconds
 
@@ -104,17 +115,20 @@ def hundred_cases(figures: Figures) -> None:
         config.write_text("{}")
         (Path(folder) / "benchmarks").mkdir()
         (Path(folder) / "benchmarks" / "__init__.py").write_text(HUNDRED)
-        figures.at_least("times faster than asv", beside_asv(figures, config, [], twice=False), 5)
+        figures.at_least("times faster than asv", beside_asv(figures, config, [], "spawn", 1), 5)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config", nargs="?", type=Path, help="a suite's asv.conf.json")
     parser.add_argument("--only", action="append", default=[], help="names that begin with this")
+    parser.add_argument("--launch-method", default="auto", help="asv's; CUDA needs spawn")
+    parser.add_argument("--turns", type=int, default=2, help="runs of each tool")
     options = parser.parse_args()
     figures = Figures()
     if options.config:
-        beside_asv(figures, options.config.resolve(), options.only, twice=True)
+        config = options.config.resolve()
+        beside_asv(figures, config, options.only, options.launch_method, options.turns)
     else:
         hundred_cases(figures)
     return 1 if figures.missed else 0
