@@ -107,12 +107,12 @@ def time_in_turns(
     untouched = keep_untouched(args, on_host, calling.get("reset")) if is_shared else Untouched()
 
     def open_case(function: Callable[..., object], handle: int) -> None:
-        with State(handle, on_host) as state:
+        with State(handle, on_host, untouched) as state:
             if flops is not None:
                 state.flops(flops, precision)
             if bytes is not None:
                 state.bytes(bytes)
-            state._measure(function, tuple(args), untouched, **calling)
+            state.measure(function, *args, **calling)
 
     cases = [
         _engine.Case(name, params, functools.partial(open_case, function), on_host, timer, cache)

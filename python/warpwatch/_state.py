@@ -31,9 +31,10 @@ class Operands(NamedTuple):
 class State:
     """Everything that a benchmark does outside `measure` is untimed."""
 
-    def __init__(self, handle: int, host: bool) -> None:
+    def __init__(self, handle: int, host: bool, untouched: Untouched | None = None) -> None:
         self._open: int | None = handle
         self._host = host
+        self._untouched = untouched or Untouched()  # What this case shares with its rivals.
 
     def __enter__(self) -> "State":
         return self
@@ -94,19 +95,6 @@ class State:
         The first call must return what `reference(*args)` does. `reset(*args)` runs before each
         call, untimed. The backward phase times the gradients of a PyTorch function's result.
         """
-        self._measure(function, args, Untouched(), reference, rtol, atol, reset, phase)
-
-    def _measure(
-        self,
-        function: Callable[..., object],
-        args: Arguments,
-        untouched: Untouched,
-        reference: Callable[..., object] | None = None,
-        rtol: float | None = None,
-        atol: float | None = None,
-        reset: Callable[..., object] | None = None,
-        phase: Phase = "forward",
-    ) -> None:
         _require_function(function)
         if phase not in ("forward", "backward"):
             raise ValueError(f"phase: expected forward or backward, not {phase!r}")
@@ -115,10 +103,10 @@ class State:
             expected = reference and Backward(reference, cloned(args), reset).once()
             function, reset, args = backward.run, backward.forward, ()
         else:
-            expected = reference and reference(*untouched.restore(ready(args, reset)))
+            expected = reference and reference(*self._untouched.restore(ready(args, reset)))
         operands = self._operands(args)
         verify = reference and (lambda result: assert_close(result, expected, rtol, atol))
-        self._time(function, operands, operands.prepare, untouched.restore, verify, reset)
+        self._time(function, operands, operands.prepare, self._untouched.restore, verify, reset)
 
     def sweep(
         self,
