@@ -31,6 +31,7 @@ void keep_to_own_checkout(os::Command& command, const std::string& word,
   const auto own = python_checkout(word);
   if (!own) return;
   for (const auto& side : options.words) {
+    if (side == word) continue;
     const auto other = python_checkout(side);
     if (!other || other == own) continue;
     command.environment["PYTHONPATH"] = os::variable("PYTHONPATH");

@@ -79,7 +79,8 @@ void keep_selected(const Selection& selection, std::vector<Result>& results) {
   const auto words = impl_words(selection);
   std::set<CaseId> baselines;
   for (const auto& result : results) {
-    if (result.placing) baselines.insert(with_impl(result.id, result.placing->baseline));
+    if (words.empty() || !result.placing) continue;
+    baselines.insert(with_impl(result.id, result.placing->baseline));
   }
   const auto is_chosen = [&](const CaseId& id) {
     return words.empty() || !id.params.contains(kImpl) || baselines.contains(id) ||

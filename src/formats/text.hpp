@@ -7,8 +7,6 @@
 
 namespace warpwatch::formats {
 
-/// Without white space at either end.
-
 /// Removes the first line from `text`, and returns it. It ends in LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 

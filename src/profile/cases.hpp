@@ -46,8 +46,8 @@ Sampled sample_case(conductor::Session& session, const Target& target, const Res
 const Target& target_of(std::span<const Target> targets, const CaseId& id);
 
 struct Setbacks {
-  std::vector<std::string>
-      problems;  ///< One for each case that should have a profile, and has none.
+  /// One for each case that should have a profile, and has none.
+  std::vector<std::string> problems;
   bool interrupted = false;
 };
 
