@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -61,6 +62,23 @@ class InventoryBuilder {
     inventory_.unread.push_back(path.string() +
                                 ": it holds only PTX or LTO code; compile for a real architecture, "
                                 "as with nvcc -arch=sm_90");
+  }
+
+  void add_unlinked(const std::vector<fs::path>& objects) {
+    if (objects.empty()) return;
+    const auto key = [](const CompiledKernel& kernel) {
+      return std::pair(kernel.id.name, capability_of(kernel.id));
+    };
+    std::set<std::pair<std::string, int>> linked;
+    for (const auto& kernel : inventory_.kernels) linked.insert(key(kernel));
+    const auto is_new = [&](const auto& kernel) { return !linked.contains(key(kernel)); };
+    for (const auto& object : objects) {
+      InventoryBuilder alone;
+      alone.add(object);
+      auto& own = alone.inventory_.kernels;
+      if (std::ranges::any_of(own, is_new))
+        std::ranges::move(own, back_inserter(inventory_.kernels));
+    }
   }
 
   Inventory finish(const Selection& selection) && {
@@ -143,9 +161,11 @@ void Inventory::require_kernels() const {
   throw Error("{}", fmt::join(problems(), "\n"));
 }
 
-Inventory inspect(const std::vector<fs::path>& paths, const Selection& selection) {
+Inventory inspect(const std::vector<fs::path>& paths, const Selection& selection,
+                  const std::vector<fs::path>& objects) {
   InventoryBuilder builder;
   for (const auto& path : paths) builder.add(path);
+  builder.add_unlinked(objects);
   return std::move(builder).finish(selection);
 }
 

@@ -47,8 +47,10 @@ struct Inventory {
 };
 
 /// A binary's suite is its name up to the first dot, with its path inside a folder or wheel.
-/// Throws if a path does not exist.
-Inventory inspect(const std::vector<std::filesystem::path>& paths, const Selection& selection = {});
+/// Throws if a path does not exist. One of the `objects` counts only if it has a kernel that none
+/// of the `paths` has: most are steps on the way to those, and would give each kernel twice.
+Inventory inspect(const std::vector<std::filesystem::path>& paths, const Selection& selection = {},
+                  const std::vector<std::filesystem::path>& objects = {});
 
 /// 90 for a kernel of sm_90a; zero if the id names no architecture.
 int capability_of(const CaseId& id);

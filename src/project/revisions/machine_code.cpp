@@ -11,52 +11,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Adds the objects that have a kernel which none of the files has. Most are only steps on the way
-/// to a program or library, and would give each kernel twice.
-void add_unlinked(const std::vector<fs::path>& objects, std::set<fs::path>& files) {
-  if (objects.empty()) return;
-  const auto key = [](const machine_code::CompiledKernel& kernel) {
-    return std::pair(kernel.id.name, machine_code::capability_of(kernel.id));
-  };
-  std::set<std::pair<std::string, int>> linked;
-  for (const auto& kernel : machine_code::inspect({files.begin(), files.end()}).kernels) {
-    linked.insert(key(kernel));
-  }
-  const auto is_new = [&](const auto& kernel) { return !linked.contains(key(kernel)); };
-  for (const auto& object : objects) {
-    if (std::ranges::any_of(machine_code::inspect({object}).kernels, is_new)) files.insert(object);
-  }
-}
-
 /// What a build made in a folder, without CMake's probes and objects.
-void add_products(const fs::path& folder, std::set<fs::path>& files) {
-  std::vector<fs::path> objects;
+void add_products(const fs::path& folder, std::set<fs::path>& files, std::set<fs::path>& objects) {
   for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
     const auto& path = entry->path();
     if (path.filename() == "CMakeFiles" || path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (entry->is_symlink() || !machine_code::is_binary_file(path)) {
-      continue;
-    } else if (path.extension() == ".o") {
-      objects.push_back(path);
-    } else {
-      files.insert(path);
+    } else if (!entry->is_symlink() && machine_code::is_binary_file(path)) {
+      (path.extension() == ".o" ? objects : files).insert(path);
     }
   }
-  add_unlinked(objects, files);
 }
 
 }  // namespace
 
 machine_code::Inventory inspect(const Revision& revision, const Selection& selection) {
   std::set<std::filesystem::path> files;
+  std::set<std::filesystem::path> objects;
   std::set<std::filesystem::path> folders_of_scripts;
   for (const auto& built : revision.programs) {
     const auto& command = built.program.command;
     if (const fs::path first = command.argv.front(); first.is_absolute() && is_directory(first)) {
       const auto known = files.size();
-      add_products(first, files);
-      if (files.size() > known) continue;  // Otherwise it holds Python benchmarks.
+      add_products(first, files, objects);
+      if (files.size() > known) continue;  // Otherwise it may hold Python benchmarks.
     }
     auto own = adapters::named_files(command);
     std::erase_if(own, [&](const auto& file) {
@@ -74,10 +52,11 @@ machine_code::Inventory inspect(const Revision& revision, const Selection& selec
       if (path.extension() == ".so" && machine_code::is_binary_file(path)) files.insert(path);
     }
   }
-  auto inventory = machine_code::inspect({files.begin(), files.end()}, selection);
+  auto inventory = machine_code::inspect({files.begin(), files.end()}, selection,
+                                         {objects.begin(), objects.end()});
   // A project's host programs and libraries are no fault, unless it has nothing else.
   if (!inventory.kernels.empty()) inventory.without_kernels.clear();
-  if (files.empty()) {
+  if (files.empty() && objects.empty()) {
     throw Error("{} has no binary to inspect; name a program or library in a suite's `programs`",
                 short_hash(revision.commit));
   }
