@@ -167,6 +167,16 @@ def test_without_lineinfo_samples_fall_on_instructions_even_across_a_reset():
     assert all("offset" in line for line in sampled(profile["lines"]))
 
 
+def test_samples_stay_with_their_module_when_another_takes_its_place():
+    lengths = (20, 60, 10, 40)
+    done = warpwatch("profile", "--format=json", "--", PROGRAM, *(f"module={n}" for n in lengths))
+    (profile,) = json_lines(done.stdout)[0]["profiles"]
+    samples = {kernel["name"]: kernel["samples"] for kernel in profile["kernels"]}
+    each_ms = sum(samples.values()) / sum(lengths)
+    assert each_ms > 10
+    assert samples == pytest.approx({f"spin_{n}_ms": n * each_ms for n in lengths}, rel=0.05)
+
+
 def test_a_benchmark_program_is_sampled_without_warpwatchs_own_kernels():
     words = (BUILD / "bin" / "kernel-suite", "--filter=chain", "--param=steps=100000")
     (profile,) = json_lines(warpwatch("profile", "--format=json", *words).stdout)[0]["profiles"]

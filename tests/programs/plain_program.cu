@@ -5,7 +5,10 @@
 //   calls=N    the same as work, in a function that is not inlined
 //   graphs=G,N makes G graphs of twenty 5 µs kernels, launches each N times and destroys them;
 //              prints µs a launch, by events
+//   module=MS  loads a module, runs its kernel spin_MS_ms for that long, and unloads it
 //   sync  sleep=MS  say=TEXT  fork  reset  abort  kill  exit=STATUS  memory (prints its peak in kB)
+#include <cuda.h>
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -108,6 +111,36 @@ void run_graphs(long graphs, long launches) {
   for (auto executable : all) check(cudaGraphExecDestroy(executable));
 }
 
+// The program is not linked with the driver, which a machine that only builds it lacks.
+#define DRIVER(function, ...)                                           \
+  check(static_cast<cudaError_t>(reinterpret_cast<decltype(&function)>( \
+      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), #function))(__VA_ARGS__)))
+
+/// All these modules have the same size, so each fits where the one before it lay.
+void run_module(long milliseconds) {
+  const auto name = "spin_" + std::to_string(milliseconds) + "_ms";
+  const auto ptx = ".version 7.0\n.target sm_70\n.address_size 64\n.entry " + name + R"(() {
+      .reg .u64 now, end;
+      .reg .pred early;
+      mov.u64 now, %globaltimer;
+      add.u64 end, now, )" +
+                   std::to_string(milliseconds * 1'000'000) + R"(;
+    again:
+      mov.u64 now, %globaltimer;
+      setp.lt.u64 early, now, end;
+      @early bra again;
+      ret;
+    })";
+  check(cudaFree(nullptr));  // Makes the context.
+  CUmodule module = nullptr;
+  CUfunction kernel = nullptr;
+  DRIVER(cuModuleLoadData, &module, ptx.c_str());
+  DRIVER(cuModuleGetFunction, &kernel, module, name.c_str());
+  DRIVER(cuLaunchKernel, kernel, 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr);
+  check(cudaDeviceSynchronize());
+  DRIVER(cuModuleUnload, module);
+}
+
 void copy(long bytes) {
   std::vector<char> host(bytes);
   void* device = nullptr;
@@ -133,6 +166,7 @@ int main(int argc, char** argv) {
       {"calls", [&] { run_large(caller, 4096, a); }},
       {"stencil", [&] { run_large(stencil, 1 << 20, a); }},
       {"graphs", [&] { run_graphs(a, b); }},
+      {"module", [&] { run_module(a); }},
       {"copy", [&] { copy(a); }},
       {"range", [&] { nvtxRangePushA(text.c_str()); }},
       {"pop", [] { nvtxRangePop(); }},
