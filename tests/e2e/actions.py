@@ -102,11 +102,11 @@ class Project:
         self.measure(event)
         return self.post(event, *words, **options)
 
-    def data(self):
+    def data(self, folder="."):
         """The data branch's files."""
         if not self.origin.git("branch", "--list", "warpwatch-data"):
             return {}
-        paths = self.origin.git("ls-tree", "-r", "--name-only", "warpwatch-data").split()
+        paths = self.origin.git("ls-tree", "-r", "--name-only", "warpwatch-data", folder).split()
         texts = {path: self.origin.git("show", f"warpwatch-data:{path}") for path in paths}
         return {path: json.loads(text.splitlines()[-1]) for path, text in texts.items()}
 

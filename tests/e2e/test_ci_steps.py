@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from actions import WATCHING
 from projects import times
 from test_ci_history import copy_results
@@ -30,7 +31,12 @@ def replay(project, nights):
 
 
 def outcomes(project):
-    return [file["outcome"] for path, file in project.data().items() if path.startswith("steps/")]
+    steps = [file for path, file in project.data().items() if path.startswith("steps/")]
+    return [step["outcome"] for step in steps if not step["recheck"]]
+
+
+def told(project):
+    return sorted(notice["issue"] for notice in project.github.comments.values())
 
 
 def test_a_slowdown_gets_one_notice_and_a_slow_week_gets_none(project):
@@ -45,6 +51,42 @@ def test_a_slowdown_gets_one_notice_and_a_slow_week_gets_none(project):
     assert "kernels/gemm regressed, +20.0%" in notice["body"]
     assert outcomes(project) == ["refuted", "found"]
     assert statuses[:18] == [0] * 18 and sum(statuses) == 1
+
+
+@pytest.mark.parametrize(
+    ("nights", "culprit"),
+    [
+        ([(None, 1.2)] * 3 + [({"times": times(gemm=2400)}, 1), (None, 1), (None, 1)], 107),
+        ([({"times": times(gemm=2500)}, 0.8), (None, 0.8), (None, 0.8)] + [(None, 1)] * 3, 104),
+    ],
+    ids=["as a slow week ends", "as a fast week begins"],
+)
+def test_a_slowdown_that_the_machine_hides_gets_its_notice(project, nights, culprit):
+    statuses = replay(project, [(None, 1)] * 4 + nights)
+    assert told(project) == [culprit] and sum(statuses) == 1
+
+
+def test_two_commits_within_one_step_are_both_told(project):
+    replay(project, [(None, 1)] * 4)
+    project.merge(1, {"times": times(gemm=2400)})
+    project.merge(2, {"times": times(gemm=2400, copy=1100)})
+    replay(project, [(None, 1)] * 3)
+    assert told(project) == [1, 2]
+
+
+def test_a_machine_that_stays_slow_is_measured_ever_more_seldom(project):
+    project.measure(project.push())
+    answer, rechecks = "", []
+    for night in range(20):
+        event = project.push()
+        gemm = (2e-6 if night < 4 else 2.4e-6) * (1 + (night * 7 % 5) / 2000)
+        results = copy_results(project, event, f"night{night}", gemm)
+        (results / "outcomes.json").write_text(answer)
+        project.ci(event, "post", "--results", results)
+        steps = [step for step in project.data("steps").values() if step["outcome"] == "open"]
+        answer = "\n".join(json.dumps({**step, "outcome": "refuted"}) for step in steps)
+        rechecks += [night for step in steps if step["recheck"]]
+    assert rechecks == [5, 5, 6, 7, 9, 11, 14, 18]
 
 
 def test_a_confirmed_step_fails_a_job_only_once_measuring_has_had_its_turn(project):

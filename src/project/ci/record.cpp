@@ -62,10 +62,12 @@ struct ScannedHistory {
   [[nodiscard]] std::multiset<SeriesKey> open_regressions(const std::vector<Step>& steps,
                                                           const std::string& bisector) const {
     using enum Step::Outcome;
+    const PlacedSteps placed_steps(history, steps);
     std::multiset<SeriesKey> series;
     for (const auto& finding : findings.findings) {
       for (const auto& change : finding.changes) {
-        const auto* step = step_of(change, history, steps);
+        const auto* placed = placed_steps.of(change);
+        const auto* step = placed != nullptr ? placed->step : nullptr;
         if (step != nullptr &&
             (step->outcome == open ? step->machine == bisector : step->outcome != unsure)) {
           continue;

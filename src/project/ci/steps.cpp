@@ -7,6 +7,7 @@
 #include "core/os/files.hpp"
 #include "core/text/log.hpp"
 #include "project/ci/failure.hpp"
+#include "project/ci/rechecks.hpp"
 #include "project/revisions/bisect.hpp"
 
 namespace warpwatch::ci {
@@ -18,18 +19,25 @@ constexpr const char* kStepsFolder = "steps";
 constexpr const char* kStepExtension = ".step";
 constexpr const char* kOutcomesFile = "outcomes.json";
 constexpr std::uintmax_t kMostOutcomeBytes = 16 << 20;
-/// These two bound what a recording job adds to its time. The worst cases come first.
-constexpr std::size_t kMostStepsInAJob = 2;
-constexpr std::size_t kMostCasesMeasured = 20;
-/// A project that has a long history when it starts with this should get no notices about its past.
-constexpr std::chrono::days kOldestStep{30};
 
 std::filesystem::path outcomes_file(const Options& options) {
   return std::filesystem::path(options.results) / kOutcomesFile;
 }
 
 std::string range_of(const Step& step) {
-  return fmt::format("{} and {}", short_hash(step.since), short_hash(step.last));
+  return fmt::format("{} between {} and {}", step.recheck ? "possible hidden step" : "step",
+                     short_hash(step.since), short_hash(step.last));
+}
+
+/// The cases with a regression, in the step's order.
+std::vector<CaseId> worse_in(const compare::Comparison& comparison, const Step& step) {
+  std::set<CaseId> worse;
+  for (const auto& row : comparison.rows) {
+    if (row.is_regression()) worse.insert(row.id);
+  }
+  auto cases = step.cases;
+  std::erase_if(cases, [&](const CaseId& id) { return !worse.contains(id); });
+  return cases;
 }
 
 void bisect_step(Step& step, const Record& record, const Options& options) {
@@ -38,12 +46,13 @@ void bisect_step(Step& step, const Record& record, const Options& options) {
   for (std::size_t i = 0; i < std::min(step.cases.size(), kMostCasesMeasured); ++i) {
     settings.selection.globs.push_back(to_string(step.cases[i]));
   }
-  const auto bisection = revisions::bisect(revisions::Project({}), step.since, step.last, settings,
-                                           revisions::plan_of(record.rules));
+  const revisions::Project project({});
+  const auto plan = revisions::plan_of(record.rules);
+  const auto bisection = revisions::bisect(project, step.since, step.last, settings, plan,
+                                           revisions::Follow::regression);
   using revisions::BisectResult;
   const auto& sought = bisection.sought;
-  if (bisection.outcome == BisectResult::no_change ||
-      (sought && sought->verdict == Verdict::improved)) {
+  if (bisection.outcome == BisectResult::no_change) {
     step.outcome = Outcome::refuted;
     step.finding = "Measured in turns, the later commit is no worse.";
   } else if (bisection.outcome == BisectResult::found) {
@@ -51,6 +60,13 @@ void bisect_step(Step& step, const Record& record, const Options& options) {
     step.culprit = bisection.suspects.front().hash;
     step.finding = fmt::format("The {} of {} {}.", sought->metric, to_string(sought->id),
                                revisions::describe(*bisection.confirmation));
+    step.slower = worse_in(bisection.ends, step);
+    if (step.slower.size() > 1) {  // Another commit in the range may have slowed some of them.
+      step.slower = worse_in(
+          revisions::compare_commits(project, step.culprit + '^', step.culprit, settings, plan),
+          step);
+      if (std::ranges::count(step.slower, sought->id) == 0) step.slower.push_back(sought->id);
+    }
   } else {
     step.finding = fmt::format("Bisecting ended as `{}`.", name_of(bisection.outcome));
   }
@@ -77,10 +93,11 @@ bool is_in_range(const std::string& commit, const Step& step, const Clone& clone
 void post_notice(const Step& step, const Context& context) {
   const auto page = context.forge.job_page();
   const auto markdown = fmt::format(
-      "### Regression on {}\n\n{}\n\nThe history of {} showed a step. Bisecting led to {}, which "
+      "### Regression on {}\n\n{}\n\nThe history of {} showed {}. Bisecting led to {}, which "
       "was then measured in turns with its parent.\n{}",
       text::markdown_text(step.branch), text::markdown_text(step.finding),
-      text::markdown_text(step.machine), step.culprit,
+      text::markdown_text(step.machine),
+      step.recheck ? "a slower level that did not come back" : "a step", step.culprit,
       page.empty() ? "" : fmt::format("\n[{}]({})\n", context.options.name, page));
   context.forge.post(
       {.pull_request = context.forge.merged_by(step.culprit),
@@ -89,7 +106,46 @@ void post_notice(const Step& step, const Context& context) {
        .commit = step.culprit});
 }
 
+/// A step for each recent finding and machine, with the regressions that have none yet.
+std::vector<Step> new_steps(const history::History& history, const history::Findings& findings,
+                            const PlacedSteps& known) {
+  const auto& commits = history.commit_order.commits;
+  std::vector<Step> steps;
+  for (const auto& finding : findings.findings) {
+    const auto date = commits[finding.position].date;
+    if (!date || commits.back().date.value_or(*date) - *date > kOldestStep) continue;
+    std::map<std::string, std::vector<CaseId>> by_machine;
+    std::set<std::pair<std::string, CaseId>> listed;
+    std::size_t since = finding.since;
+    std::size_t last = finding.position;
+    for (const auto& change : finding.changes) {
+      if (change.verdict != Verdict::regressed || !change.acknowledged.empty() ||
+          known.of(change) != nullptr) {
+        continue;
+      }
+      // The range takes in every commit at which the noise lets the change begin.
+      since = std::min({since, change.since, std::max<std::size_t>(change.earliest, 1) - 1});
+      last = std::max(last, change.latest);
+      const auto& key = history.stored.series[change.series].key;
+      if (listed.emplace(key.machine, key.id).second) by_machine[key.machine].push_back(key.id);
+    }
+    if (!commits[since].in_git || !commits[last].in_git) continue;
+    for (auto& [machine, cases] : by_machine) {
+      steps.push_back({.machine = machine,
+                       .since = commits[since].commit,
+                       .last = commits[last].commit,
+                       .cases = std::move(cases)});
+    }
+  }
+  return steps;
+}
+
 }  // namespace
+
+bool Step::explains(const CaseId& id) const {
+  return outcome == Outcome::found && (std::ranges::count(slower, id) > 0 ||
+                                       slower.size() >= std::min(cases.size(), kMostCasesMeasured));
+}
 
 Step Step::from_json(const Json& json) {
   Step step{.branch = json["branch"].string(),
@@ -102,6 +158,8 @@ Step Step::from_json(const Json& json) {
   json.read("path", step.path);
   json.read("culprit", step.culprit);
   json.read("finding", step.finding);
+  std::ranges::transform(json.items("slower"), std::back_inserter(step.slower), read_case_id);
+  json.read("recheck", step.recheck);
   return step;
 }
 
@@ -114,7 +172,9 @@ std::string Step::to_json() const {
                {"cases", cases},
                {"outcome", name_of(outcome)},
                {"culprit", culprit},
-               {"finding", finding}}) +
+               {"finding", finding},
+               {"slower", slower},
+               {"recheck", recheck}}) +
          '\n';
 }
 
@@ -138,11 +198,12 @@ void bisect_steps(const Record& record, const std::string& machine, const Contex
   std::erase_if(steps, [&](const Step& step) {
     return step.outcome != Outcome::open || step.machine != machine;
   });
+  std::ranges::stable_sort(steps, {}, &Step::recheck);
   steps.resize(std::min(steps.size(), kMostStepsInAJob));
   std::string done;
   os::write_file(outcomes_file(context.options), done);
   for (auto& step : steps) {
-    log::say("history has a step between " + range_of(step));
+    log::say("history has a " + range_of(step));
     // This stands if the job is stopped, so that one long bisection cannot hold up every later job.
     step.outcome = Outcome::unsure;
     step.finding = "The job ended before bisecting did.";
@@ -173,9 +234,11 @@ void settle_steps(DataBranch& data, const Record& record, const Context& context
     const bool is_news = found && !culprits_of(steps).contains(culprit);
     step.outcome = answer->second.outcome;
     step.culprit = culprit;
+    step.slower = answer->second.slower;
+    step.slower.resize(std::min(step.slower.size(), kMostCasesMeasured));
     step.finding = text::shorten(text::terminal_text(answer->second.finding), 1000);
     const auto line =
-        fmt::format("The step between {} is {}. {}", range_of(step),
+        fmt::format("The {} is {}. {}", range_of(step),
                     found ? "at " + short_hash(culprit) : name_of(step.outcome), step.finding);
     log::say(line);
     context.forge.add_to_summary(text::markdown_text(line) + '\n');
@@ -199,53 +262,44 @@ std::set<std::string> culprits_of(const std::vector<Step>& steps) {
   return culprits;
 }
 
-const Step* step_of(const history::Change& change, const history::History& history,
-                    const std::vector<Step>& steps) {
-  const auto& series = history.stored.series[change.series].key;
-  const auto found = std::ranges::find_if(steps, [&](const Step& step) {
-    if (step.machine != series.machine || std::ranges::count(step.cases, series.id) == 0) {
-      return false;
-    }
+PlacedSteps::PlacedSteps(const history::History& history, const std::vector<Step>& steps)
+    : history_(&history) {
+  for (const auto& step : steps) {
     const auto since = history.commit_order.find(step.since);
     const auto last = history.commit_order.find(step.last);
-    return since && last && *since <= change.since && change.position <= *last;
-  });
-  return found == steps.end() ? nullptr : &*found;
+    if (!since || !last) continue;
+    for (const auto& id : step.cases)
+      by_case_[{step.machine, id}].push_back({&step, *since, *last});
+  }
+}
+
+std::span<const PlacedStep> PlacedSteps::of(const SeriesKey& series) const {
+  const auto found = by_case_.find({series.machine, series.id});
+  return found == by_case_.end() ? std::span<const PlacedStep>() : found->second;
+}
+
+const PlacedStep* PlacedSteps::of(const history::Change& change) const {
+  for (const auto& placed : of(history_->stored.series[change.series].key)) {
+    if (!placed.step->recheck && placed.since <= change.since && change.position <= placed.last) {
+      return &placed;
+    }
+  }
+  return nullptr;
 }
 
 void note_steps(DataBranch& data, const history::History& history,
                 const history::Findings& findings, const Record& record) {
   const auto known = read_steps(data, record.branch);
-  const auto& commits = history.commit_order.commits;
+  auto steps = new_steps(history, findings, PlacedSteps(history, known));
+  std::ranges::move(
+      rechecks_due(history, findings, known, revisions::plan_of(record.rules).thresholds),
+      std::back_inserter(steps));
   DataBranch::Texts files;
-  for (const auto& finding : findings.findings) {
-    const auto date = commits[finding.position].date;
-    if (!date || commits.back().date.value_or(*date) - *date > kOldestStep) continue;
-    std::map<std::string, Step> by_machine;
-    std::size_t since = finding.since;
-    std::size_t last = finding.position;
-    for (const auto& change : finding.changes) {
-      if (change.verdict != Verdict::regressed || !change.acknowledged.empty() ||
-          step_of(change, history, known) != nullptr) {
-        continue;
-      }
-      // The range takes in every commit at which the noise lets the change begin.
-      since = std::min({since, change.since, std::max<std::size_t>(change.earliest, 1) - 1});
-      last = std::max(last, change.latest);
-      const auto& series = history.stored.series[change.series].key;
-      auto& cases = by_machine[series.machine].cases;
-      if (std::ranges::count(cases, series.id) == 0) cases.push_back(series.id);
-    }
-    if (!commits[since].in_git || !commits[last].in_git) continue;
-    for (auto& [machine, step] : by_machine) {
-      step.path = fmt::format("{}/{}-{}{}", kStepsFolder, time_stamp(date_now()),
-                              short_hash(random_id()), kStepExtension);
-      step.branch = record.branch;
-      step.machine = machine;
-      step.since = commits[since].commit;
-      step.last = commits[last].commit;
-      files[step.path] = step.to_file();
-    }
+  for (auto& step : steps) {
+    step.path = fmt::format("{}/{}-{}{}", kStepsFolder, time_stamp(date_now()),
+                            short_hash(random_id()), kStepExtension);
+    step.branch = record.branch;
+    files[step.path] = step.to_file();
   }
   if (!files.empty()) data.push_texts(files, "Note steps in the history, to be bisected");
 }

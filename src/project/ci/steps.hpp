@@ -10,7 +10,15 @@
 // 1. `ci post` notes the step on the data branch;
 // 2. the next `ci measure` on that machine compares the commits around it, and bisects;
 // 3. that job's `ci post` tells the pull request or the commit, and notes the outcome.
+//
+// rechecks.hpp adds the ranges in which the machine's speed may have hidden a step.
 namespace warpwatch::ci {
+
+/// These two bound what a recording job adds to its time. The worst cases come first.
+inline constexpr std::size_t kMostStepsInAJob = 2;
+inline constexpr std::size_t kMostCasesMeasured = 20;
+/// A project that has a long history when it starts with this should get no notices about its past.
+inline constexpr std::chrono::days kOldestStep{30};
 
 /// A range of commits in which history suspects that some cases got worse.
 struct Step {
@@ -29,7 +37,13 @@ struct Step {
   std::vector<CaseId> cases;  ///< The worst come first.
   Outcome outcome = Outcome::open;
   std::string culprit;
-  std::string finding;  ///< One sentence, as plain text.
+  std::string finding;         ///< One sentence, as plain text.
+  std::vector<CaseId> slower;  ///< The measured cases that the culprit made worse.
+  bool recheck = false;        ///< History shows no step in the range, but may hide one.
+
+  /// Whether the culprit accounts for a case. If it does for all that were measured, it is taken to
+  /// for the others.
+  [[nodiscard]] bool explains(const CaseId& id) const;
 
   static Step from_json(const Json& json);
   [[nodiscard]] std::string to_json() const;  ///< One line.
@@ -53,11 +67,30 @@ bool steps_get_measured(const Options& options);
 /// The commits that bisecting has found.
 std::set<std::string> culprits_of(const std::vector<Step>& steps);
 
-/// The step that has this change in its range, if there is one.
-const Step* step_of(const history::Change& change, const history::History& history,
-                    const std::vector<Step>& steps);
+/// A step, with its range as positions among a history's commits.
+struct PlacedStep {
+  const Step* step = nullptr;
+  std::size_t since = 0;
+  std::size_t last = 0;
+};
 
-/// For `ci post`: notes a step for the recent regressions that have none.
+/// Looks up the steps that lie on a history's branch. It refers to both arguments.
+class PlacedSteps {
+ public:
+  PlacedSteps(const history::History& history, const std::vector<Step>& steps);
+
+  /// Those that have the series' case and machine, the oldest first.
+  [[nodiscard]] std::span<const PlacedStep> of(const SeriesKey& series) const;
+  /// The one that was noted for this change, if there is one.
+  [[nodiscard]] const PlacedStep* of(const history::Change& change) const;
+
+ private:
+  const history::History* history_;
+  std::map<std::pair<std::string, CaseId>, std::vector<PlacedStep>> by_case_;
+};
+
+/// For `ci post`: notes a step for the recent regressions that have none, and the rechecks that are
+/// due.
 void note_steps(DataBranch& data, const history::History& history,
                 const history::Findings& findings, const Record& record);
 

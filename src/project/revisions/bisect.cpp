@@ -120,8 +120,18 @@ Exit Bisection::exit() const {
 
 bool Bisection::ends_are_complete() const { return compare::shortfalls(ends).empty(); }
 
+compare::Comparison compare_commits(const Project& project, const std::string& base,
+                                    const std::string& head, const conductor::Settings& settings,
+                                    const paired::Plan& plan) {
+  const auto& repository = project.repository();
+  const BuildCache build_cache(project, settings.verbose);
+  const auto older = build_cache.build(Role::base, repository.commit(base).hash);
+  const auto newer = build_cache.build(Role::head, repository.commit(head).hash);
+  return compare_revisions(project, older, newer, settings, plan);
+}
+
 Bisection bisect(const Project& project, const std::string& good, const std::string& bad,
-                 const conductor::Settings& settings, const paired::Plan& plan) {
+                 const conductor::Settings& settings, const paired::Plan& plan, Follow follow) {
   const auto& repository = project.repository();
   Bisection result{.good = repository.commit(good), .bad = repository.commit(bad)};
   if (result.good.hash == result.bad.hash) {
@@ -143,6 +153,10 @@ Bisection bisect(const Project& project, const std::string& good, const std::str
     throw Error("no case has a value at both ends. {}", compare::headline(result.ends));
   }
   result.sought = case_to_follow(result.ends);
+  if (follow == Follow::regression && result.sought &&
+      result.sought->verdict == Verdict::improved) {
+    result.sought.reset();
+  }
   if (!result.sought) {
     if (!result.ends_are_complete() ||
         std::ranges::any_of(result.ends.rows, &compare::Row::suspect)) {

@@ -37,9 +37,18 @@ struct Bisection {
   [[nodiscard]] Exit exit() const;
 };
 
+/// The changes that a bisection may follow.
+enum class Follow { any_change, regression };
+
 /// Follows the largest change between two revisions to the first-parent commit that made it.
 Bisection bisect(const Project& project, const std::string& good, const std::string& bad,
-                 const conductor::Settings& settings, const paired::Plan& plan);
+                 const conductor::Settings& settings, const paired::Plan& plan,
+                 Follow follow = Follow::any_change);
+
+/// Builds two revisions, and compares them in turns.
+compare::Comparison compare_commits(const Project& project, const std::string& base,
+                                    const std::string& head, const conductor::Settings& settings,
+                                    const paired::Plan& plan);
 
 /// Such as "regressed, +10.0% (9.8 to 10.2): registers 32 → 64".
 std::string describe(const compare::Row& row);
