@@ -12,6 +12,7 @@ import pytest
 import yaml
 from harness import ROOT, execute, warpwatch
 from projects import Repo
+from pythons import PYTHON
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
@@ -19,6 +20,11 @@ ARCHITECTURES = ["sm_80", "sm_86", "sm_89", "sm_90a", "sm_100f", "sm_120"]
 NVDISASM = next(Path(sys.prefix).glob("lib/*/site-packages/nvidia/*/bin/nvdisasm"), None)
 WITH_NVDISASM = {"WARPWATCH_NVDISASM": str(NVDISASM)}
 needs_nvdisasm = pytest.mark.skipif(not NVDISASM, reason="needs the wheel of nvdisasm")
+BENCHMARK = """import warpwatch
+@warpwatch.benchmark(host=True)
+def nothing(state):
+    state.measure(int)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -220,6 +226,21 @@ def test_without_a_gpu_init_checks_what_the_projects_own_build_makes(built):
     assert "compare --static" in repo.warpwatch("init", "--ci", "github", "--no-gpu").stdout
     repo.commit({})
     repo.commit({"side": "head"})
+    done = repo.warpwatch("compare", "--static", "HEAD~", "HEAD", status=1)
+    assert "More local memory in 1 kernel: 3 changed, 2 the same" in done.stdout
+
+
+def test_a_later_init_adds_a_suite_to_measure_and_keeps_the_one_that_is_only_built(built):
+    rule = f"all:\n\tmkdir -p out && cp {built}/$$(cat side)/k.cubin out/\n"
+    repo = Repo.create(files={"Makefile": rule, "side": "base", "bench.py": BENCHMARK})
+    repo.warpwatch("init", "--ci", "github", "--no-gpu")
+    assert "`warpwatch init` adds one" in repo.warpwatch("run", status=3).stderr
+    assert "added to warpwatch.toml" in repo.warpwatch("init", "--ci", "github").stdout
+    assert "set up already" in repo.warpwatch("init").stdout
+    repo.commit({})
+    repo.commit({"side": "head"})
+    run = repo.json("run", "--launches", "1", env=PYTHON)
+    assert [result["name"] for result in run["results"]] == ["nothing"]
     done = repo.warpwatch("compare", "--static", "HEAD~", "HEAD", status=1)
     assert "More local memory in 1 kernel: 3 changed, 2 the same" in done.stdout
 

@@ -24,7 +24,9 @@ machine_code::Changes changes_between_paths(const SideOptions& options) {
 }
 
 machine_code::Changes changes_between_revisions(const SideOptions& options) {
-  const auto built = build_both(revisions::Project(options.project), options);
+  auto project = options.project;
+  project.purpose = config::Purpose::machine_code;
+  const auto built = build_both(revisions::Project(project), options);
   const auto& selection = options.settings.selection;
   auto changes = machine_code::compare_builds(revisions::inspect(built.base, selection),
                                               revisions::inspect(built.head, selection), false);

@@ -110,6 +110,7 @@ Suite read_suite(const Entry& table, const Config& config) {
       {"environment", read_environment},
       {"intercept", [&](const Entry& entry) { suite.intercept = entry.strings(); }},
       {"trace", [&](const Entry& entry) { suite.trace = entry.boolean(); }},
+      {"static", [&](const Entry& entry) { suite.is_static = entry.boolean(); }},
       {"whole_launches", [&](const Entry& entry) { suite.whole_launches = entry.boolean(); }},
       {"unit", [&](const Entry& entry) { suite.unit = entry.string(); }},
       {"better", [&](const Entry& entry) { suite.better = entry.better(); }},
@@ -149,10 +150,13 @@ toml::table parse_toml(std::string_view text, const fs::path& path) {
 
 }  // namespace
 
-std::vector<Suite> Config::select(const std::vector<std::string>& names) const {
+std::vector<Suite> Config::select(const std::vector<std::string>& names, Purpose purpose) const {
+  const bool want_static =
+      purpose == Purpose::machine_code && std::ranges::any_of(suites, &Suite::is_static);
   auto chosen = suites;
   std::erase_if(chosen, [&](const Suite& suite) {
-    return !names.empty() && std::ranges::count(names, suite.name) == 0;
+    if (names.empty()) return suite.is_static != want_static;
+    return std::ranges::count(names, suite.name) == 0 || (suite.is_static && !want_static);
   });
   return chosen;
 }

@@ -24,12 +24,16 @@ struct Suite {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;
   std::vector<std::string> intercept;  ///< Its scripts' timing functions, as MODULE:FUNCTION.
-  bool trace = false;  ///< Its programs have no benchmarks, and their kernels are the cases.
+  bool trace = false;      ///< Its programs have no benchmarks, and their kernels are the cases.
+  bool is_static = false;  ///< It is only built, for comparisons of machine code.
   bool whole_launches = false;  ///< Its two sides must not be alive at once.
   std::string unit;             ///< For result files that don't say it.
   std::optional<Better> better;
   std::vector<TableColumns> tables;  ///< The project's.
 };
+
+/// What suites are built for.
+enum class Purpose { measuring, machine_code };
 
 struct Threshold {
   std::string glob;
@@ -46,8 +50,10 @@ struct Config {
   std::vector<Suite> suites;
   std::vector<TableColumns> tables;  ///< Each `[[table]]`.
 
-  /// The suites of these names, or all if there are no names.
-  [[nodiscard]] std::vector<Suite> select(const std::vector<std::string>& names) const;
+  /// The suites of these names, or all that serve the purpose if there are no names. A static suite
+  /// is never measured, and if there is one, the machine code of the others is not compared.
+  [[nodiscard]] std::vector<Suite> select(const std::vector<std::string>& names,
+                                          Purpose purpose = Purpose::measuring) const;
 };
 
 /// Errors name `path` and the line.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/config/config.hpp"
 #include "core/text/table.hpp"
 #include "data/store/location.hpp"
 #include "measure/conductor/settings.hpp"
@@ -38,6 +39,10 @@ struct Options {
   store::Location server_project;
   Format format = Format::table;
   std::function<void(std::string_view)> print;  ///< Gets the report, in that format.
+
+  [[nodiscard]] config::Purpose purpose() const {
+    return machine_code ? config::Purpose::machine_code : config::Purpose::measuring;
+  }
 };
 
 /// Says which halves have work to do, so that a job with none does not wait for the GPU.

@@ -38,7 +38,9 @@ std::string check_watch_paths(const Review& review, const Clone& clone) {
 }
 
 /// Gives the review its base, and the suites that the change may reach.
-Job against_branch(Review review, const std::string& branch, bool all_suites, const Clone& clone) {
+Job against_branch(Review review, const std::string& branch, bool all_suites,
+                   const Context& context) {
+  const auto& clone = context.clone;
   const auto tip = clone.resolve(branch);
   if (!tip) throw Error("the base {} is no branch of origin, and no revision here", branch);
   const auto fork = clone.git().merge_base(*tip, review.head);
@@ -51,10 +53,13 @@ Job against_branch(Review review, const std::string& branch, bool all_suites, co
   review.rules = clone.config_at(*tip).value_or(config::Config{});
 
   const auto before = clone.config_at(review.base);
+  const auto suites = before.value_or(config::Config{}).select({}, context.options.purpose());
   if (!before) {
     review.skip_reason = fmt::format("The base has no {} yet", config::kFileName);
+  } else if (suites.empty() && !before->suites.empty()) {
+    review.skip_reason = "The base has no suite to measure yet";
   } else if (!all_suites && !clone.differ(review.base, review.head, {config::kFileName})) {
-    for (const auto& suite : before->suites) {
+    for (const auto& suite : suites) {
       const auto watched = suite.watch.empty() ? std::vector<std::string>{":/"} : suite.watch;
       if (clone.differ(review.base, review.head, watched)) review.suites.push_back(suite.name);
     }
@@ -97,7 +102,7 @@ Job for_push_to(int number, const std::string& commit, bool vetted, const Contex
     return Idle{
         fmt::format("{} is no longer the head of pull request {}", short_hash(commit), number)};
   }
-  return against_branch({number, pull.head}, target_of(pull, context), false, context.clone);
+  return against_branch({number, pull.head}, target_of(pull, context), false, context);
 }
 
 void set_other_base(Review& review, const std::string& against, const Clone& clone) {
@@ -129,7 +134,7 @@ Job for_request(int number, const Request& request, const std::string& id, const
                                     : ", not " + request.commit);
   }
   fetch_for(pull, context);
-  auto job = against_branch({number, pull.head}, target_of(pull, context), true, context.clone);
+  auto job = against_branch({number, pull.head}, target_of(pull, context), true, context);
   auto* review = std::get_if<Review>(&job);
   if (review == nullptr) return job;
   review->requested = true;
@@ -233,7 +238,7 @@ Job for_options(const Context& context) {
   const auto& branch = options.branch.empty() ? options.base : options.branch;
   if (clone.has_origin() && (clone.git().shallow() || !clone.resolve(branch))) clone.fetch();
   if (options.branch.empty()) {
-    return against_branch({options.pull_request.value_or(0), head}, branch, false, clone);
+    return against_branch({options.pull_request.value_or(0), head}, branch, false, context);
   }
   return Record{head, branch, "", true, clone.config_at(head).value_or(config::Config{})};
 }

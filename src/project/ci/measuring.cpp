@@ -31,7 +31,7 @@ sides::Options options_for(const Options& options, const std::string& glob, bool
 }
 
 std::vector<Run> runs_for(const Review& review, const Options& options) {
-  const revisions::Project project({});
+  const revisions::Project project({.purpose = options.purpose()});
   revisions::BuildCache build_cache(project, options.settings.verbose, cache_owner(review));
   build_cache.take_builds_from(options.builds);
   const auto how = options_for(options, review.glob, !options.no_explain);
@@ -64,7 +64,8 @@ std::vector<Run> runs_for(const Record& record, const Options& options) {
 
 void build_into_folder(const Job& job, const Options& options) {
   const auto* review = std::get_if<Review>(&job);
-  const revisions::BuildCache build_cache(revisions::Project({}), options.settings.verbose,
+  const revisions::BuildCache build_cache(revisions::Project({.purpose = options.purpose()}),
+                                          options.settings.verbose,
                                           review != nullptr ? cache_owner(*review) : "");
   const auto build = [&](Role role, const std::string& commit) {
     std::ignore = build_cache.build(

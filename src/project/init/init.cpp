@@ -22,6 +22,12 @@ Draft draft_project() {
       config::kFileName);
 }
 
+/// As after `init --no-gpu`.
+bool has_only_static_suites() {
+  const auto config = config::read(config::kFileName);
+  return !config.suites.empty() && config.select({}).empty();
+}
+
 void add_ignored(const git::Repository& repository, Draft& draft) {
   draft.ignored.emplace_back(".warpwatch/");
   std::string lines;
@@ -71,9 +77,13 @@ std::string set_up(const Options& options) {
   }
   const auto repository = git::Repository::discover();
   Draft draft;
-  if (!fs::exists(config::kFileName)) {
+  const bool has_config = fs::exists(config::kFileName);
+  if (!has_config || (!options.no_gpu && has_only_static_suites())) {
     auto built = options.no_gpu ? machine_code_project() : std::nullopt;
     draft = built ? *std::move(built) : draft_project();
+    for (auto& [path, text] : draft.additions) {
+      if (has_config && path == config::kFileName) text.insert(0, "\n");
+    }
     if (repository) add_ignored(*repository, draft);
     draft.advice.push_back(
         fmt::format("Commit it all. `warpwatch compare{}` then judges each later edit.",

@@ -10,7 +10,8 @@ namespace warpwatch::init {
 namespace {
 
 constexpr const char* kBuildOnlySuite = R"([[suite]]
-name = "kernels"
+name = "machine-code"
+static = true  # It is never measured.
 # It must compile for real architectures, such as sm_90: "native" needs a GPU.
 build = """
 export NVCC_APPEND_FLAGS="$NVCC_APPEND_FLAGS -lineinfo"  # For the source lines of instructions.
@@ -27,13 +28,13 @@ struct BuildSystem {
 };
 constexpr auto kBuildSystems = std::to_array<BuildSystem>({
     {"CMakeLists.txt",
-     "cmake -B build-warpwatch -DCMAKE_BUILD_TYPE=Release\n"
-     "cmake --build build-warpwatch --parallel $(nproc)",
-     "build-warpwatch"},
+     "cmake -B build-warpwatch-static -DCMAKE_BUILD_TYPE=Release\n"
+     "cmake --build build-warpwatch-static --parallel $(nproc)",
+     "build-warpwatch-static"},
     {"setup.py",
      "export TORCH_CUDA_ARCH_LIST=\"${TORCH_CUDA_ARCH_LIST:-8.0;9.0}\"\n"
-     "python3 setup.py build_ext --build-lib build-warpwatch",
-     "build-warpwatch"},
+     "python3 setup.py build_ext --build-lib build-warpwatch-static",
+     "build-warpwatch-static"},
     {"Makefile", "make -j $(nproc)", "."},
 });
 

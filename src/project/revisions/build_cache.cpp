@@ -180,7 +180,7 @@ Revision BuildCache::build_as(const std::string& title, Role role, const std::st
   } catch (const Error& error) {
     throw BuildFailure("{}", error.what());
   }
-  auto suites = names.empty() ? project_.chosen(config) : config.select(names);
+  auto suites = project_.chosen(config, names);
   if (suites.empty()) {
     throw BuildFailure("{} has none of the chosen suites; --config sets a file for all revisions",
                        config.path.string());

@@ -46,6 +46,11 @@ Project::Project(ProjectOptions options) : options_(std::move(options)) {
     if (std::ranges::count(names, name) > 0) continue;
     throw Error("--suite {}: {} has only {}", name, config_.path.string(), fmt::join(names, ", "));
   }
+  if (chosen(config_).empty()) {
+    throw Error(
+        "{}: a suite with `static = true` is only for --static; {}", config_.path.string(),
+        options_.suites.empty() ? "`warpwatch init` adds one to measure" : "choose another");
+  }
   folder_ = options_.config.empty() ? config_.path.parent_path() : std::filesystem::current_path();
   repository_ = git::Repository::discover(folder_);
 }

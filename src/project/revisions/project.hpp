@@ -16,6 +16,7 @@ paired::Plan plan_of(const config::Config& project);
 struct ProjectOptions {
   std::vector<std::string> suites;
   std::string config;
+  config::Purpose purpose = config::Purpose::measuring;
 
   /// The file that was named, or else the one around the current folder.
   [[nodiscard]] std::optional<config::Config> find() const;
@@ -40,8 +41,10 @@ class Project {
   /// A commit is built by its own warpwatch.toml, since how to build is part of a change. Ours
   /// serves if it has none, or if --config named ours.
   [[nodiscard]] config::Config config_at(const std::string& commit) const;
-  [[nodiscard]] std::vector<config::Suite> chosen(const config::Config& config) const {
-    return config.select(options_.suites);
+  /// The suites of these names, or without names those that the user chose.
+  [[nodiscard]] std::vector<config::Suite> chosen(
+      const config::Config& config, const std::vector<std::string>& names = {}) const {
+    return config.select(names.empty() ? options_.suites : names, options_.purpose);
   }
 
  private:
