@@ -100,15 +100,15 @@ typedef enum warpwatch_profiler {
 } warpwatch_profiler;
 
 /// Works for the conductor whose socket WARPWATCH_SOCKET named. `open` sets a case up, and measures
-/// it. `ahead` is the capability of that name in the worker protocol.
-int warpwatch_serve(const char* socket, const char* suite, int ahead, const warpwatch_case* cases,
+/// it.
+int warpwatch_serve(const char* socket, const char* suite, const warpwatch_case* cases,
                     size_t count, warpwatch_step open);
 
 /// In place of warpwatch_serve, for a script that reaches its cases one after another. Both calls
 /// answer the conductor until it sends `next`, and give that request's JSON; or null, if the
 /// process must leave. Call the first once, and the second at each case and, with no case, at the
 /// end.
-int warpwatch_connect(const char* socket, int ahead, const char** next);
+int warpwatch_connect(const char* socket, const char** next);
 int warpwatch_reach(const warpwatch_case* cases, size_t count, warpwatch_step open,
                     const char** next);
 

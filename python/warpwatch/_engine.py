@@ -117,8 +117,8 @@ def _arguments(cases: Sequence[Case]) -> tuple[Any, int, Any]:
     return table, len(cases), step(lambda call: cases[call.index].open(call.state))
 
 
-def serve(socket: str, suite: str, ahead: bool, cases: Sequence[Case]) -> None:
-    check(library().warpwatch_serve(os.fsencode(socket), c_text(suite), ahead, *_arguments(cases)))
+def serve(socket: str, suite: str, cases: Sequence[Case]) -> None:
+    check(library().warpwatch_serve(os.fsencode(socket), c_text(suite), *_arguments(cases)))
 
 
 def _until_next(call: Callable[..., int], *arguments: object) -> dict[str, Any] | None:
@@ -127,9 +127,9 @@ def _until_next(call: Callable[..., int], *arguments: object) -> dict[str, Any] 
     return dict(json.loads(text.value)) if text.value else None
 
 
-def connect(socket: str, ahead: bool) -> dict[str, Any] | None:
+def connect(socket: str) -> dict[str, Any] | None:
     """For a script. This and `reach` give the conductor's `next`, or None if it has hung up."""
-    return _until_next(library().warpwatch_connect, os.fsencode(socket), ahead)
+    return _until_next(library().warpwatch_connect, os.fsencode(socket))
 
 
 def reach(case: Case | None) -> dict[str, Any] | None:

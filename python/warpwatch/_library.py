@@ -71,8 +71,8 @@ class Block(ctypes.Structure):
 # What each function returns, and then what it takes.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "error": (c_char_p,),
-    "serve": (c_int, c_char_p, c_char_p, c_int, POINTER(Case), c_size_t, Step),
-    "connect": (c_int, c_char_p, c_int, POINTER(c_char_p)),
+    "serve": (c_int, c_char_p, c_char_p, POINTER(Case), c_size_t, Step),
+    "connect": (c_int, c_char_p, POINTER(c_char_p)),
     "reach": (c_int, POINTER(Case), c_size_t, Step, POINTER(c_char_p)),
     "time": (c_int, POINTER(Case), c_size_t, Step, c_int, c_int, c_int, c_int, POINTER(c_char_p)),
     "find_gpu": (c_int, c_int),

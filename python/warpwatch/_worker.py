@@ -9,12 +9,10 @@ import io
 import os
 import signal
 import sys
-import time
 import traceback
 from collections.abc import Callable, Iterator
 
-from . import _engine
-from ._ahead import may_start_ahead
+from . import _engine, _fork
 
 
 def _open_alone(case: _engine.Case, state: int) -> None:
@@ -41,30 +39,44 @@ def _open_alone(case: _engine.Case, state: int) -> None:
             cupy.get_default_memory_pool().free_all_blocks()
 
 
+class Conductor:
+    """The names by which this launch reaches it."""
+
+    def __init__(self) -> None:
+        # Open until the process ends. docs/protocol.md says what the conductor does with it.
+        self.stack = os.open(os.devnull, os.O_WRONLY)
+        self._find()
+        _fork.on_launch.append(self._find)
+
+    def _find(self) -> None:
+        self.socket = os.environ.pop("WARPWATCH_SOCKET")
+        opened = os.open(self.socket + ".stack", os.O_WRONLY | os.O_CREAT, 0o600)
+        os.dup2(opened, self.stack, inheritable=False)
+        os.close(opened)
+
+
 @contextlib.contextmanager
-def conductor_socket() -> Iterator[str]:
-    """Gives the socket's name. A crash or an exception within becomes the failure's reason."""
+def working() -> Iterator[Conductor]:
+    """A crash or an exception within becomes the failure's reason."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
-    socket = os.environ.pop("WARPWATCH_SOCKET")
-    # Open until the process ends. docs/protocol.md says what the conductor does with it.
-    stack = os.open(socket + ".stack", os.O_WRONLY | os.O_CREAT, 0o600)
-    faulthandler.enable(stack, all_threads=False)
-    faulthandler.register(signal.SIGURG, stack, all_threads=False)
+    conductor = Conductor()
+    faulthandler.enable(conductor.stack, all_threads=False)
+    faulthandler.register(signal.SIGURG, conductor.stack, all_threads=False)
     try:
-        yield socket
+        yield conductor
     except Exception as error:
-        plain = type(error) is _engine.Error
-        os.write(stack, (str(error) if plain else _engine.describe(error)).encode(errors="replace"))
+        reason = str(error) if type(error) is _engine.Error else _engine.describe(error)
+        os.write(conductor.stack, reason.encode(errors="replace"))
         sys.exit(1)
+    _fork.leave_quickly()
 
 
 def work(suite: str, find_cases: Callable[[], list[_engine.Case]]) -> None:
-    with conductor_socket() as socket:
-        began = time.monotonic()
-        cases = find_cases()
-        ahead = may_start_ahead(time.monotonic() - began)
+    with working() as conductor:
+        with _fork.importing():
+            cases = find_cases()
         # A collection then passes over all that was imported, which takes long with PyTorch.
         gc.freeze()
         alone = [dataclasses.replace(c, open=functools.partial(_open_alone, c)) for c in cases]
-        _engine.serve(socket, suite, ahead, alone)
+        _engine.serve(conductor.socket, suite, alone)

@@ -185,19 +185,26 @@ def test_two_triton_benchmarks_take_turns_and_a_slowdown_is_found():
 
 
 @needs("torch")
-def test_a_worker_that_makes_a_context_as_it_imports_is_not_started_ahead():
-    text = script(
-        """
-        import torch
-        from warpwatch._ahead import may_start_ahead
+@pytest.mark.parametrize(
+    ("statement", "runs"),
+    [("torch.cuda.is_available()", 1), ("torch.zeros(1, device='cuda')", 3)],
+)
+def test_pytorch_is_imported_once_and_what_starts_cuda_is_done_by_each_launch(statement, runs):
+    write(
+        "bench.py",
+        f"""
+        open("log", "a").write("before ")
+        import time, torch, warpwatch
+        {statement}
+        open("log", "a").write("after "), time.sleep(0.1)
 
-        torch.cuda.is_available()
-        print(may_start_ahead(5))
-        torch.zeros(1, device="cuda")
-        print(may_start_ahead(5))
-        """
+        @warpwatch.benchmark
+        def add(state):
+            state.measure(torch.neg, torch.ones(1024, device="cuda"))
+        """,
     )
-    assert text.split() == ["True", "False"]
+    assert len(run("bench.py", launches=3)["add"]["launches"]) == 3
+    assert Path("log").read_text().split() == ["before", *["after"] * runs]
 
 
 @needs("torch", "triton", "asv_runner", "json5", "pympler")

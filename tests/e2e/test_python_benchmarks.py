@@ -142,31 +142,6 @@ def test_the_first_calls_have_a_time_limit_of_their_own():
     assert "time limit of 0.2 s" in results["hangs_later"]["reason"]
 
 
-@pytest.mark.parametrize(("setting", "order"), [("1", "iIciiIIcc"), ("0", "iIciIciIc")])
-def test_slow_imports_are_made_together_and_never_while_a_case_is_open(setting, order):
-    write(
-        "bench.py",
-        """
-        import time, warpwatch
-
-        def log(letter):
-            with open("log", "a") as file:
-                file.write(letter)
-
-        log("i"), time.sleep(0.55), log("I")
-
-        @warpwatch.benchmark(host=True)
-        def case(state):
-            log("c")
-            state.measure(int)
-        """,
-    )
-    assert (
-        len(run("bench.py", launches=3, env={"WARPWATCH_AHEAD": setting})["case"]["launches"]) == 3
-    )
-    assert Path("log").read_text() == order
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

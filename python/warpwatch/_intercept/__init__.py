@@ -4,37 +4,45 @@ The script keeps control. Each timing function is replaced by one that stops at 
 conductor measure it or pass it by, and then returns what the script expects.
 """
 
-import math
 import os
 import sys
 
-from .. import _worker
-from .._ahead import may_start_ahead
-from . import _journal, _random, _timing_functions, _tuning
+from .. import _fork, _worker
+from . import _random, _timing_functions, _tuning
+from ._journal import Journal
 from ._launch import Launch
 from ._preload import preload
 from ._program import Program
 
 
 def main() -> None:
-    journal = os.environ.pop("WARPWATCH_JOURNAL", "")
     named = os.environ.pop("WARPWATCH_INTERCEPT", "").split()
-    own_timing = bool(os.environ.pop("WARPWATCH_OWN_TIMING", ""))
     # A plot's window would wait for the user.
     os.environ["MPLBACKEND"] = "agg"
-    with _worker.conductor_socket() as socket:
-        launch = Launch(socket, reports=not journal, own_timing=own_timing)
+    with _worker.working() as conductor:
+        journal, launch = Journal(), Launch(conductor)
+
+        orders = dict.fromkeys(("WARPWATCH_JOURNAL", "WARPWATCH_OWN_TIMING"), "")
+
+        def read_orders() -> None:
+            """A fork is told only those that differ from the first launch's."""
+            orders.update({name: os.environ.pop(name, was) for name, was in orders.items()})
+            folder, own_timing = orders.values()
+            journal.keep_in(folder)
+            launch.reports, launch.own_timing = not folder, bool(own_timing)
+
+        read_orders()
+        _fork.on_launch.append(read_orders)
         _random.seed_all()
         _tuning.share_results(os.environ.pop("WARPWATCH_TUNING"))
         defined_here = _timing_functions.replace_all(launch, named)
-        program = Program.find(sys.argv[1:])
-        if journal:
-            _journal.note_writes(journal, program.file)
-        imports, rest = program.load(defined_here)
-        imports()
-        preload(program.file)
-        # Other processes have been started beside this one already, however quick it was.
-        launch.connect(may_start_ahead(import_seconds=math.inf))
+        with _fork.importing():
+            program = Program.find(sys.argv[1:])
+            journal.watch(program.file)
+            imports, rest = program.load(defined_here)
+            imports()
+            preload(program.file)
+        launch.connect()
         try:
             rest()
         except SystemExit as ending:

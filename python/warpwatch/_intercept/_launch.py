@@ -8,12 +8,12 @@ import functools
 import gc
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from .. import _engine
+from .. import _engine, _fork
 from .._state import State
+from .._worker import Conductor
 from . import _random
 
 # Tells a later call from earlier ones of the same name and params.
@@ -71,24 +71,24 @@ def _leave() -> None:
 
 
 class Launch:
-    def __init__(self, socket: str, reports: bool, own_timing: bool) -> None:
+    def __init__(self, conductor: Conductor) -> None:
         #: The script's output is kept, and every case is measured.
-        self.reports = reports
+        self.reports = False
         #: A case that is not measured is timed by the script's function, and gets no stand-in.
-        self.own_timing = own_timing
-        self._socket = socket
+        self.own_timing = False
+        self._conductor = conductor
         self._request: dict[str, Any] | None = None
         self._seen: collections.Counter[object] = collections.Counter()
         self._has_gpu = False
         self._nested = False
-        self._thread = threading.get_native_id()
 
-    def connect(self, ahead: bool) -> None:
+    def connect(self) -> None:
         if self._request is None:
+            _fork.finish()
             # A collection then passes over all that was imported, which takes long with PyTorch.
             gc.freeze()
             self._has_gpu = _engine.has_gpu()
-            self._obey(_engine.connect(self._socket, ahead))
+            self._obey(_engine.connect(self._conductor.socket))
 
     def end(self) -> None:
         _engine.reach(None)
@@ -97,7 +97,7 @@ class Launch:
 
     def can_stop(self) -> bool:
         """A call from another timing function, a body, a thread or a child makes no case."""
-        return not self._nested and threading.get_native_id() == self._thread
+        return not self._nested and _fork.is_main_thread()
 
     @contextlib.contextmanager
     def nested(self) -> Iterator[None]:
@@ -130,7 +130,7 @@ class Launch:
 
     def _until(self) -> Name | None:
         # A module that the script imports may already time something.
-        self.connect(ahead=False)
+        self.connect()
         until = (self._request or {}).get("until")
         return Name(until["name"], until.get("params", {})) if until else None
 

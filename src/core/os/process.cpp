@@ -123,16 +123,16 @@ void Process::await_interrupted() {
   }
 }
 
-Process::Event Process::wait(double deadline, int descriptor) {
+Process::Event Process::wait(double deadline, int descriptor, int other) {
   for (;;) {
     look_for_ending();
     // A grandchild can hold the pipes open, so once the child has ended they are only drained.
     const auto ready = wait_readable(std::array{descriptor, log_pipe_.get(), capture_pipe_.get(),
-                                                ending_ ? -1 : keeper_->descriptor()},
+                                                other, ending_ ? -1 : keeper_->descriptor()},
                                      ending_ ? 0 : deadline);
-    if (ready == 0) return Event::readable;
+    if (ready == 0 || ready == 3) return Event::readable;
     if (ready == 1 || ready == 2) collect(ready == 1 ? log_pipe_ : capture_pipe_);
-    if (ready == 3) continue;
+    if (ready == 4) continue;
     if (!ready || now() >= deadline) return ending_ ? Event::ended : Event::deadline;
   }
 }

@@ -52,8 +52,10 @@ class Process {
   Process& operator=(const Process&) = delete;
 
   enum class Event { readable, ended, deadline };
-  /// Collects output until `descriptor` can be read, the child ends, or the deadline passes.
-  Event wait(double deadline, int descriptor = -1);
+  /// Collects output until either descriptor can be read, the child ends, or the deadline passes.
+  Event wait(double deadline, int descriptor = -1, int other = -1);
+  /// Changes between `keep` and `show`.
+  void set_output(Output output) { output_ = output; }
   /// After Interrupted, passes the signal on and waits for the child to end in its own time.
   void await_interrupted();
   [[nodiscard]] bool shares_streams() const { return output_ >= Output::share; }

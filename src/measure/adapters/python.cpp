@@ -5,6 +5,7 @@
 #include "core/os/files.hpp"
 #include "core/os/variable.hpp"
 #include "measure/adapters/command_suite.hpp"
+#include "measure/adapters/forks.hpp"
 #include "measure/adapters/suites.hpp"
 #include "measure/conductor/socket_worker.hpp"
 #include "measure/conductor/worker_suite.hpp"
@@ -75,7 +76,10 @@ std::unique_ptr<conductor::Suite> open_python(conductor::Session& session,
   Words words{"benchmarks", program.suite, path};
   std::ranges::copy(benchmark_files(path), std::back_inserter(words));
   start_as(program.command, words);
-  return std::make_unique<conductor::WorkerSuite>(session, program);
+  return std::make_unique<conductor::WorkerSuite>(
+      session, program,
+      conductor::socket_workers(program.kept<Forks>().start(program.command, session.output(),
+                                                            session.settings.verbose)));
 }
 
 std::string interpreter(const os::Command& command) {

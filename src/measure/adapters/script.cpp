@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 #include <utility>
 
 #include "core/text/log.hpp"
@@ -18,14 +17,6 @@ constexpr const char* kTuningVariable = "WARPWATCH_TUNING";
 
 /// As for any worker. It ends a script that times something in an endless loop.
 constexpr std::size_t kMostScriptCases = 100'000;
-/// A process that has imported PyTorch holds some 400 MB.
-constexpr unsigned kMostWaiting = 10;
-
-/// Each process that waits holds a copy, so its use count says how many there are.
-const std::shared_ptr<void>& waiting_token() {
-  static const std::shared_ptr<void> token = std::make_shared<char>();
-  return token;
-}
 
 /// Where all the scripts of this command keep what their autotuners measured.
 const std::filesystem::path& tuning_folder() {
@@ -35,9 +26,7 @@ const std::filesystem::path& tuning_folder() {
 
 std::shared_ptr<ScriptListing> listing_in(const conductor::Program& program,
                                           const std::string& module) {
-  using Listings = std::map<std::string, ScriptListing>;
-  if (!program.learnt->has_value()) program.learnt->emplace<Listings>();
-  return {program.learnt, &std::any_cast<Listings&>(*program.learnt)[module]};
+  return {program.learnt, &program.kept<std::map<std::string, ScriptListing>>()[module]};
 }
 
 bool wants_report(const conductor::Settings& settings) {
@@ -65,54 +54,28 @@ double Script::step_limit() const {
 }
 
 void Script::spawn() {
-  auto process = std::make_unique<ScriptProcess>();
-  process->reports = ++spawned_ == 2 && !for_one_pass_ && wants_report(session_.settings);
-  process->waiting = waiting_token();
+  if (next_) return;
+  next_ = std::make_unique<ScriptProcess>();
+  next_->reports = ++spawned_ == 2 && !for_one_pass_ && wants_report(session_.settings);
   auto command = command_;
-  command.environment[kJournalVariable] = process->reports ? "" : journal_->folder().string();
+  command.environment[kJournalVariable] = next_->reports ? "" : journal_->folder().string();
   command.environment[kOwnTimingVariable] = listing_->own_timing ? "1" : "";
-  const auto output = process->reports ? os::Process::Output::show : session_.output();
-  process->worker = conductor::socket_workers(conductor::child_processes(command, output))();
-  waiting_.push_back(std::move(process));
+  const auto output = next_->reports ? os::Process::Output::show : session_.output();
+  next_->worker = conductor::socket_workers(
+      listing_->forks.start(command, output, session_.settings.verbose))();
 }
 
-bool Script::spawn_ahead() {
-  const auto most = std::min(std::thread::hardware_concurrency(), kMostWaiting);
-  if (for_one_pass_ || !listing_->starts_ahead) return false;
-  if (std::cmp_greater(waiting_token().use_count(), most)) return false;
-  spawn();
-  return true;
-}
-
-void Script::greet(ScriptProcess& process) const {
-  process.worker->allow(step_limit());
-  if (!process.hello) process.hello = process.worker->hello();
-}
-
-void Script::greet_waiting() {
-  std::erase_if(waiting_, [&](const auto& process) {
-    try {
-      greet(*process);
-      return false;
-    } catch (const protocol::CaseEnded&) {
-      return true;  // If the cause lasts, the launch that would have had this process reports it.
-    }
-  });
+void Script::spawn_for_listing() {
+  if (!listing_->complete) spawn();
 }
 
 std::unique_ptr<ScriptProcess> Script::take() {
-  if (waiting_.empty()) spawn();
-  auto process = std::move(waiting_.front());
-  waiting_.pop_front();
-  process->waiting.reset();
+  spawn();
+  auto process = std::move(next_);
   if (!process->reports) process->journal_hold = journal_->hold();
-  greet(*process);
+  process->worker->allow(step_limit());
+  process->worker->hello();
   return process;
-}
-
-void Script::start_over(bool listed) {
-  waiting_.clear();
-  spawned_ = listed ? 1 : 0;
 }
 
 void Script::run_through() {
@@ -122,8 +85,6 @@ void Script::run_through() {
   try {
     const auto process = take();
     auto& worker = *process->worker;
-    listing.starts_ahead = process->hello->capabilities.contains("ahead");
-    if (!listing.starts_ahead) start_over(true);
     listing.device = worker.ask(protocol::FindDevice{session_.settings.device.value_or(0)});
     // The script's own set-up runs kernels.
     if (listing.device->gpu) session_.claim(*listing.device->gpu);
@@ -145,16 +106,10 @@ void Script::run_through() {
 
 void Script::list() {
   if (listing_->complete) return;
-  const bool has_company = waiting_.size() > 1;
   run_through();
-  if (failure() && !device() && has_company) {
-    // Its imports may have failed for want of the memory that the others took.
-    listing_->starts_ahead = false;
-    start_over(false);
-    run_through();
-  }
   if (failure() && !cases().empty() && failure()->cause != Cause::timeout) try_own_timing();
   listing_->complete = true;
+  spawned_ = 1;
 }
 
 /// It may check a result that no call made, or a time. Then its own functions must do the timing
@@ -162,11 +117,10 @@ void Script::list() {
 void Script::try_own_timing() {
   auto first = *listing_;
   listing_->own_timing = true;
-  start_over(false);
+  spawned_ = 0;
   run_through();
   if (!failure() || cases().size() > first.cases.size()) return;
   *listing_ = std::move(first);
-  start_over(true);
 }
 
 }  // namespace warpwatch::adapters

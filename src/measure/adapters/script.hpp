@@ -1,9 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 
+#include "measure/adapters/forks.hpp"
 #include "measure/adapters/write_journal.hpp"
 #include "measure/conductor/program.hpp"
 #include "measure/conductor/session.hpp"
@@ -14,9 +14,7 @@ namespace warpwatch::adapters {
 /// One process of a script.
 struct ScriptProcess {
   std::shared_ptr<void> journal_hold;  ///< Declared first, so that it goes after the process.
-  std::shared_ptr<void> waiting;       ///< Counts it among those that were started ahead.
   std::unique_ptr<conductor::Worker> worker;
-  std::optional<protocol::Hello> hello;
   /// What it prints and writes is the user's own report, so it must not pass any case by.
   bool reports = false;
 };
@@ -26,9 +24,9 @@ struct ScriptListing {
   std::vector<protocol::CaseInfo> cases;       ///< In its own order, and by the ids that it knows.
   std::optional<protocol::CaseEnded> failure;  ///< Why it did not reach its end.
   std::optional<protocol::DeviceFound> device;
-  bool own_timing = false;   ///< It fails on stand-ins, so its own functions time the other cases.
-  bool starts_ahead = true;  ///< Its imports take neither much memory nor a CUDA context.
+  bool own_timing = false;  ///< It fails on stand-ins, so its own functions time the other cases.
   bool complete = false;
+  Forks forks;  ///< The process that listed it may have left a parent for the others.
 };
 
 /// A Python script whose calls of timing functions are its cases: their list, and its processes.
@@ -50,14 +48,14 @@ class Script {
   [[nodiscard]] const auto& failure() const { return listing_->failure; }
   [[nodiscard]] const auto& device() const { return listing_->device; }
 
-  /// Begins a process for later, without waiting for it. Call it on the main thread.
+  /// Begins the next process, unless there is one, and doesn't wait for it. Call it on the main
+  /// thread.
   void spawn();
-  /// The same, unless that would be wasted, or the machine has enough such processes.
-  bool spawn_ahead();
-  [[nodiscard]] std::size_t waiting() const { return waiting_.size(); }
-  /// Waits until they have done their imports, so that they disturb no timing.
-  void greet_waiting();
-  /// The first of those processes, or else a new one. Throws protocol::CaseEnded if it fails.
+  /// The same, unless it has been listed.
+  void spawn_for_listing();
+  [[nodiscard]] bool is_spawned() const { return next_ != nullptr; }
+  /// That process, or else a new one, once it has done its imports. Throws protocol::CaseEnded if
+  /// it fails.
   std::unique_ptr<ScriptProcess> take();
 
   /// The time for the script's own work between two cases, which may compile kernels.
@@ -66,9 +64,6 @@ class Script {
  private:
   void run_through();
   void try_own_timing();
-  /// Ends the waiting processes. The next one is the listing's or, after that, the report's.
-  void start_over(bool listed);
-  void greet(ScriptProcess& process) const;
 
   conductor::Session& session_;
   os::Command command_;
@@ -78,7 +73,7 @@ class Script {
   std::shared_ptr<ScriptListing> listing_;
   bool for_one_pass_;
   int spawned_;  ///< The first process lists the cases, and the second may report.
-  std::deque<std::unique_ptr<ScriptProcess>> waiting_;
+  std::unique_ptr<ScriptProcess> next_;
 };
 
 /// The time that `Script::step_limit` gives by default, and a case's for its first calls.

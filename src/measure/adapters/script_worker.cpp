@@ -10,13 +10,8 @@
 namespace warpwatch::adapters {
 namespace {
 
-constexpr int kLargestBatch = 4;
-
-/// How many processes import side by side: as many as there will at least be launches or pairs.
-std::size_t batch_size(const conductor::Settings& settings) {
-  const int usual = settings.purpose == conductor::Purpose::run ? 3 : 4;
-  return static_cast<std::size_t>(std::min(settings.launches.value_or(usual), kLargestBatch));
-}
+/// How many of a folder's scripts do their imports side by side, to be listed.
+constexpr std::size_t kImportsAtOnce = 4;
 
 /// A script numbers all the timing calls within one point of a table, since it can't know that no
 /// more will come. The last is usually the table's own figure, so it gets the point's plain id.
@@ -42,10 +37,7 @@ class ScriptSet {
   ScriptSet(conductor::Session& session, std::string label, std::deque<Script> scripts)
       : settings_(session.settings), label_(std::move(label)), scripts_(std::move(scripts)) {
     // Both sides of a comparison are opened before either is listed, so they import at once.
-    const bool will_time = is_single() && settings_.purpose != conductor::Purpose::list;
-    for (auto left = 1 + (will_time ? batch_size(settings_) : 0); left > 0; --left) {
-      if (scripts_.empty() || !scripts_.front().spawn_ahead()) break;
-    }
+    if (!scripts_.empty()) scripts_.front().spawn_for_listing();
   }
 
   [[nodiscard]] Script& operator[](std::size_t script) { return scripts_[script]; }
@@ -63,22 +55,6 @@ class ScriptSet {
         std::ranges::find_if(scripts_, [](auto& s) { return s.device().has_value(); });
     return found != scripts_.end() ? *found->device()
                                    : protocol::DeviceFound{{}, "no script began"};
-  }
-
-  /// Begins a process of this script, and others that will soon be needed, to import side by side.
-  void spawn_from(std::size_t first) {
-    if (scripts_[first].waiting() > 0) return;
-    scripts_[first].spawn();
-    const auto batch = batch_size(settings_);
-    for (std::size_t i = 1; i < batch && (is_single() || first + i < scripts_.size()); ++i) {
-      auto& script = scripts_[is_single() ? 0 : first + i];
-      const bool is_needed = is_single() || (script.waiting() == 0 && !script.cases().empty());
-      if (is_needed) script.spawn_ahead();
-    }
-  }
-
-  void greet_waiting() {
-    for (auto& script : scripts_) script.greet_waiting();
   }
 
   /// A script that dies on its way would be started again for each later case, and die again.
@@ -99,13 +75,12 @@ class ScriptSet {
   void list() {
     protocol::Hello hello{"", {"gpu", "script"}};
     for (std::size_t i = 0; i < scripts_.size(); ++i) {
-      for (auto next = i + 1; next < std::min(i + batch_size(settings_), scripts_.size()); ++next) {
-        if (scripts_[next].waiting() == 0) scripts_[next].spawn_ahead();
+      for (auto next = i + 1; next < std::min(i + kImportsAtOnce, scripts_.size()); ++next) {
+        scripts_[next].spawn_for_listing();
       }
       scripts_[i].list();
       add_cases(i, hello.cases);
     }
-    greet_waiting();
     if (hello.cases.empty() && !scripts_.empty()) {
       throw Error(
           "{}: it called no timing function that warpwatch knows. Name its own with "
@@ -113,6 +88,7 @@ class ScriptSet {
           label_);
     }
     hello_ = std::move(hello);
+    if (is_single() && settings_.purpose != conductor::Purpose::list) scripts_[0].spawn();
   }
 
   void add_cases(std::size_t which, std::vector<protocol::CaseInfo>& all) {
@@ -176,8 +152,7 @@ class ScriptWorker final : public conductor::Worker {
   protocol::Started ask(const protocol::Start& request) override {
     start_ = request;
     // This may be another thread than the main one, where no process can be begun.
-    scripts_->greet_waiting();
-    if (scripts_->is_single() && (*scripts_)[0].waiting() > 0) begin(0);
+    if (scripts_->is_single() && (*scripts_)[0].is_spawned()) begin(0);
     return {};
   }
 
@@ -240,8 +215,6 @@ class ScriptWorker final : public conductor::Worker {
     try {
       while (!can_reach(place)) {
         process_.reset();
-        scripts_->spawn_from(place.script);
-        scripts_->greet_waiting();
         begin(place.script);
       }
       run_on_to(place);
@@ -295,8 +268,7 @@ class ScriptWorker final : public conductor::Worker {
 conductor::WorkerFactory script_workers(conductor::Session& session, std::string label,
                                         std::deque<Script> scripts) {
   return [set = std::make_shared<ScriptSet>(session, std::move(label), std::move(scripts))] {
-    // Two sides then import at once, when their workers are started on two threads.
-    if (set->is_single()) set->spawn_from(0);
+    if (set->is_single()) (*set)[0].spawn();
     return std::make_unique<ScriptWorker>(set);
   };
 }

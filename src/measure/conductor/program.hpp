@@ -20,6 +20,12 @@ struct Program {
   std::shared_ptr<std::any> learnt = std::make_shared<std::any>();
   bool for_one_pass = false;  ///< It is opened for a pass over one case, so one process will do.
 
+  /// `learnt`, which begins as an empty T.
+  template <class T>
+  [[nodiscard]] T& kept() const {
+    return learnt->has_value() ? std::any_cast<T&>(*learnt) : learnt->emplace<T>();
+  }
+
   /// Whether the case is of this program. A result file may hold suites of its own, whose names
   /// then follow the program's, as in "program/suite".
   [[nodiscard]] bool gives(const CaseId& id) const {

@@ -38,7 +38,6 @@ struct Settings {
   std::vector<std::string> arguments;  ///< The programs' own.
   std::vector<std::string> intercept;  ///< Timing functions in Python scripts, as MODULE:FUNCTION.
   Purpose purpose = Purpose::judge;
-  std::optional<int> launches;  ///< Of each side, if that is fixed. No more are started ahead.
   /// Which of the selected cases are this process's, if others measure the rest.
   std::function<bool(const CaseId&)> shard;
   /// Called for each GPU once it is ours. The session keeps the answer until it gives the GPU up.

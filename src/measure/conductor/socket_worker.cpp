@@ -65,7 +65,12 @@ class SocketWorker final : public Worker {
     return exchange<protocol::Started>(request);
   }
   protocol::Opened ask(const protocol::Open& request) override {
-    return exchange<protocol::Opened>(request);
+    auto opened = exchange<protocol::Opened>(request);
+    const auto& method = opened.method;
+    if (method.timer == Timer::host || (!method.gated && method.host_gaps)) {
+      process_->note_host_timing();
+    }
+    return opened;
   }
   protocol::Round ask(const protocol::TimeRound& request) override {
     return exchange<protocol::Round>(request);

@@ -23,6 +23,10 @@ class WorkerProcess {
   /// The end of what it has printed since `clear_log`.
   [[nodiscard]] virtual std::string log() const = 0;
   virtual void clear_log() = 0;
+
+  /// Tells it that the host's speed counts in a case's `time`. That depends on the layout of the
+  /// process's memory, which the next launch must then not share.
+  virtual void note_host_timing() {}
 };
 
 /// Begins a process that will connect to this socket, without waiting for it.

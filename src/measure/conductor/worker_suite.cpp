@@ -1,7 +1,6 @@
 #include "measure/conductor/worker_suite.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "core/text/log.hpp"
 #include "measure/conductor/catalog.hpp"
@@ -49,40 +48,17 @@ double WorkerSuite::default_timeout() const {
 
 void WorkerSuite::spawn() {
   if (worker_) return;
-  if (!spares_.empty()) {
-    worker_ = std::move(spares_.front());
-    spares_.pop_front();
-    stage_ = Stage::greeted;
-    return;
-  }
   worker_ = factory_();
   stage_ = Stage::spawned;
-  while (spares_.size() + 1 < at_once_) spares_.push_back(factory_());
 }
 
 void WorkerSuite::greet() {
   spawn();
   if (stage_ != Stage::spawned) return;
-  greet_spares();
   worker_->allow(default_timeout());
   auto hello = worker_->hello();
   stage_ = Stage::greeted;
-  // Doubling wastes none of the usual three launches, and few of a long comparison's.
-  const auto most = std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
-  at_once_ = hello.capabilities.contains("ahead") ? std::min(2 * at_once_, most) : 1;
   if (!order_) learn_cases(std::move(hello));
-}
-
-/// Nothing is timed until they have all started, and gone quiet.
-void WorkerSuite::greet_spares() {
-  for (auto& spare : std::exchange(spares_, {})) {
-    try {
-      spare->allow(default_timeout());
-      if (spare->hello().capabilities.contains("ahead")) spares_.push_back(std::move(spare));
-    } catch (const protocol::CaseEnded&) {
-      continue;  // If the cause lasts, the launch that would have had this worker reports it.
-    }
-  }
 }
 
 void WorkerSuite::learn_cases(protocol::Hello hello) {

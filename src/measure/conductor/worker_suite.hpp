@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <random>
 
@@ -68,7 +67,6 @@ class WorkerSuite final : public Suite {
 
  private:
   void greet();
-  void greet_spares();
   void learn_cases(protocol::Hello hello);
   [[nodiscard]] double default_timeout() const;
 
@@ -88,8 +86,6 @@ class WorkerSuite final : public Suite {
   WorkerFactory factory_;
   std::unique_ptr<Worker> worker_;
   enum class Stage { spawned, greeted, started } stage_ = Stage::spawned;
-  std::deque<std::unique_ptr<Worker>> spares_;  ///< For later launches; greeted with `worker_`.
-  unsigned at_once_ = 1;                        ///< How many workers the next spawning begins.
 
   std::optional<std::vector<CaseId>> order_;
   std::map<CaseId, Case> cases_;

@@ -38,8 +38,7 @@ struct CaseInfo {
 /// The worker speaks first, with this.
 struct Hello {
   std::string suite;
-  /// "gpu": it answers FindDevice. "ahead": it is slow to get this far, and may then wait for its
-  /// launch without disturbing another. "sweep": it answers Share. "script": it lists no cases,
+  /// "gpu": it answers FindDevice. "sweep": it answers Share. "script": it lists no cases,
   /// and reaches them one after another, by Next. "recover": it answers Recover.
   std::set<std::string> capabilities;
   std::vector<CaseInfo> cases;

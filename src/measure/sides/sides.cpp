@@ -25,7 +25,6 @@ Outcome measure_missing(Sides& sides, conductor::Settings settings) {
   auto& [base, head, plan] = sides;
   if (base.run && head.run) return Outcome::measured;
   os::catch_interrupts();
-  settings.launches = plan.pairs;
   conductor::Session session(std::move(settings));
   if (base.run || head.run) {
     auto& side = base.run ? head : base;
@@ -79,7 +78,6 @@ Outcome measure(Side& side, const Options& options, std::optional<int> launches)
   auto outcome = Outcome::idle;
   side.run.emplace();
   if (auto settings = shards::assign_cases(options.shard, options.settings, side.make_suites)) {
-    settings->launches = launches;
     conductor::Session session(*settings);
     outcome = measure_alone(side, session, launches);
     if (options.sampling && outcome == Outcome::measured) {

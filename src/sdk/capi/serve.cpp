@@ -12,20 +12,18 @@ const char* lend_request(const std::optional<warpwatch::protocol::Next>& next) {
 
 }  // namespace
 
-int warpwatch_serve(const char* socket, const char* suite, int ahead, const warpwatch_case* cases,
+int warpwatch_serve(const char* socket, const char* suite, const warpwatch_case* cases,
                     size_t count, warpwatch_step open) {
   using namespace warpwatch;
   return capi::guarded([&] {
-    auto registry = capi::registry_of({cases, count}, open);
-    registry.starts_ahead = ahead != 0;
-    worker::work(socket, suite, registry, capi::shared_device);
+    worker::work(socket, suite, capi::registry_of({cases, count}, open), capi::shared_device);
   });
 }
 
-int warpwatch_connect(const char* socket, int ahead, const char** next) {
+int warpwatch_connect(const char* socket, const char** next) {
   using namespace warpwatch;
   return capi::guarded([&] {
-    auto launch = worker::connect_script(socket, ahead != 0, capi::shared_device);
+    auto launch = worker::connect_script(socket, capi::shared_device);
     reach_case = std::move(launch.reach);
     *next = lend_request(launch.first);
   });

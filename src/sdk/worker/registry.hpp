@@ -24,7 +24,6 @@ std::vector<std::string> impls_of(const detail::Definition& definition);
 struct Registry {
   std::deque<detail::Definition> definitions;
   std::vector<void (*)()> setups;
-  bool starts_ahead = false;  ///< See protocol::Hello.
 
   /// In the order of their definitions, the last axis changing fastest. Throws if an axis is empty
   /// or repeated, or past kMaxCases. A catalog's cases stand as one, without `impl`.

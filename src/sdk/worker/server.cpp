@@ -117,7 +117,6 @@ class Server {
 
   void greet(const std::string& suite) {
     protocol::Hello hello{suite, {"gpu", "recover"}};
-    if (registry_.starts_ahead) hello.capabilities.insert("ahead");
     for (const auto& one : registry_.cases()) {
       const auto& its = *one.definition;
       const auto impls = impls_of(its);
@@ -380,7 +379,7 @@ void work(const std::string& socket, const std::string& suite, const Registry& r
   serve(channel, suite, registry, find_device);
 }
 
-ScriptLaunch connect_script(const std::string& socket, bool starts_ahead, FindDevice find_device) {
+ScriptLaunch connect_script(const std::string& socket, FindDevice find_device) {
   struct Parts {
     protocol::Channel channel;
     FindDevice find_device;
@@ -390,8 +389,7 @@ ScriptLaunch connect_script(const std::string& socket, bool starts_ahead, FindDe
   // It lasts as long as the process, as the device's context and CUPTI must.
   static Parts* parts = nullptr;
   parts = new Parts{connect_to_conductor(socket), std::move(find_device)};
-  protocol::Hello hello{"", {"gpu", "script"}};
-  if (starts_ahead) hello.capabilities.insert("ahead");
+  const protocol::Hello hello{"", {"gpu", "script"}};
   return {parts->server.pause_script(protocol::encode(hello)), [](Registry registry) {
             parts->registry = std::move(registry);
             protocol::Reached reached;

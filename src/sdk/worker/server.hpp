@@ -31,6 +31,6 @@ struct ScriptLaunch {
 };
 
 /// In place of `work`, for a script: it keeps control, and calls in at each of its cases.
-ScriptLaunch connect_script(const std::string& socket, bool starts_ahead, FindDevice find_device);
+ScriptLaunch connect_script(const std::string& socket, FindDevice find_device);
 
 }  // namespace warpwatch::worker

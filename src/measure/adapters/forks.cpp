@@ -1,0 +1,214 @@
+#include "measure/adapters/forks.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include "core/os/files.hpp"
+#include "core/os/variable.hpp"
+#include "measure/protocol/channel.hpp"
+#include "measure/protocol/messages.hpp"
+
+namespace warpwatch::adapters {
+namespace {
+
+using Event = os::Process::Event;
+
+/// For a fork, for a killed launch to go, and for the parent's wrapper to finish.
+constexpr double kAnswerSeconds = 10;
+
+/// "0" for fresh interpreters, and "1" for forks also where the host is timed.
+std::string users_choice(const os::Command& command) {
+  constexpr const char* kVariable = "WARPWATCH_FORK";
+  const auto own = command.environment.find(kVariable);
+  auto choice = own != command.environment.end() ? own->second : os::variable(kVariable);
+  if (!choice.empty() && choice != "0" && choice != "1") {
+    throw Error("{}={}: it must be 0 or 1", kVariable, choice);
+  }
+  return choice;
+}
+
+/// The process that we started, and the parent within it, once one has connected.
+class Family {
+ public:
+  Family(os::Command command, os::Process::Output output)
+      : first_(std::move(command)), listener_(socket()), process_(offered(first_), output) {}
+  Family(const Family&) = delete;
+  Family& operator=(const Family&) = delete;
+
+  ~Family() {
+    if (!parent_) return;
+    parent_.reset();
+    try {
+      process_.wait(os::now() + kAnswerSeconds);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is killed next.
+    }
+  }
+
+  os::Process& process() { return process_; }
+  [[nodiscard]] const std::optional<os::Ending>& ending() const { return ending_; }
+
+  /// Says whether the parent has begun another launch. The last must have been ended.
+  bool fork(const os::Command& command) {
+    if (!parent_ || command.argv != first_.argv || command.directory != first_.directory) {
+      return false;
+    }
+    std::string request;
+    for (const auto& variable : command.environment) {
+      if (std::ranges::count(first_.environment, variable) > 0) continue;
+      request += variable.first + '=' + variable.second + '\0';
+    }
+    process_.wait(0);
+    process_.clear_log();
+    parent_->send(request);
+    ending_.reset();
+    return hear_pids();
+  }
+
+  Event wait(double deadline, int descriptor) {
+    while (!ending_) {
+      const auto event = process_.wait(deadline, descriptor, news());
+      if (event == Event::deadline) return event;
+      if (event == Event::ended) ending_ = process_.ending();
+      if (os::wait_readable(std::array{descriptor}, 0)) return Event::readable;
+      if (!ending_) hear_news();
+    }
+    return process_.wait(0, descriptor) == Event::readable ? Event::readable : Event::ended;
+  }
+
+  void signal(int number) const {
+    if (launch_ == 0) {
+      kill(-process_.pid(), number);
+    } else if (kill(-launch_, number) != 0) {
+      kill(launch_, number);  // It has not made its session yet.
+    }
+  }
+
+  /// Ends the launch and what it started, and says whether the parent can go on.
+  bool end_launch() {
+    if (!parent_ && is_calling()) hear_news();
+    if (launch_ == 0) return false;
+    signal(SIGKILL);
+    if (!parent_) return false;
+    // As for any process, only one that exits by itself may leave daemons, and not in its group.
+    if (!ending_ || ending_->signal != 0) os::Descendants(parent_pid_).kill_all();
+    if (!ending_) hear_news();
+    return parent_.has_value();
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path socket() const { return folder_.path() / "parent"; }
+
+  [[nodiscard]] os::Command offered(os::Command command) const {
+    command.environment["WARPWATCH_PARENT"] = socket();
+    return command;
+  }
+
+  [[nodiscard]] int news() const {
+    return parent_ ? parent_->descriptor() : listener_.descriptor();
+  }
+
+  [[nodiscard]] bool is_calling() const {
+    pollfd polled{listener_.descriptor(), POLLIN, 0};
+    return poll(&polled, 1, 0) > 0;
+  }
+
+  /// Gives nothing, and lets the parent go, if it has died or doesn't answer.
+  std::optional<std::array<int, 2>> hear() {
+    std::array<int, 2> numbers{};
+    const timeval limit{static_cast<time_t>(kAnswerSeconds), 0};
+    setsockopt(parent_->descriptor(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    if (recv(parent_->descriptor(), numbers.data(), sizeof numbers, MSG_WAITALL) ==
+        sizeof numbers) {
+      return numbers;
+    }
+    parent_.reset();
+    return std::nullopt;
+  }
+
+  bool hear_pids() {
+    const auto pids = hear();
+    if (pids) std::tie(parent_pid_, launch_) = std::tuple_cat(*pids);
+    return pids.has_value();
+  }
+
+  void hear_news() {
+    if (!parent_) {
+      parent_ = listener_.accept();
+      hear_pids();
+    } else if (const auto ending = hear()) {
+      ending_ = os::Ending{(*ending)[0], (*ending)[1]};
+    }
+  }
+
+  os::Command first_;
+  os::TempDir folder_;
+  protocol::Listener listener_;
+  os::Process process_;
+  std::optional<protocol::Channel> parent_;
+  pid_t parent_pid_ = 0;
+  pid_t launch_ = 0;  ///< Zero as long as it is in the group of `process_`.
+  std::optional<os::Ending> ending_;
+};
+
+}  // namespace
+
+struct Forks::State {
+  std::unique_ptr<Family> idle;
+  bool times_host = false;
+};
+
+/// Has the family to itself while it runs, and hands it back if it can fork again.
+class Forks::Launch final : public conductor::WorkerProcess {
+ public:
+  Launch(std::shared_ptr<State> state, std::unique_ptr<Family> family, bool insists)
+      : state_(std::move(state)), family_(std::move(family)), insists_(insists) {}
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  ~Launch() override {
+    if (family_->end_launch() && !state_->times_host) state_->idle = std::move(family_);
+  }
+
+  Event wait(double deadline, int descriptor) override {
+    return family_->wait(deadline, descriptor);
+  }
+  [[nodiscard]] os::Ending ending() const override { return *family_->ending(); }
+  void signal(int number) override { family_->signal(number); }
+  [[nodiscard]] std::string log() const override { return family_->process().log(); }
+  void clear_log() override { family_->process().clear_log(); }
+  void note_host_timing() override { state_->times_host |= !insists_; }
+
+ private:
+  std::shared_ptr<State> state_;
+  std::unique_ptr<Family> family_;
+  bool insists_;
+};
+
+Forks::Forks() : state_(std::make_shared<State>()) {}
+
+conductor::StartProcess Forks::start(os::Command command, os::Process::Output output,
+                                     bool verbose) const {
+  const auto choice = users_choice(command);
+  const auto fresh = conductor::child_processes(command, output);
+  return [=, state = state_](
+             const std::filesystem::path& socket) -> std::unique_ptr<conductor::WorkerProcess> {
+    if (choice == "0" || state->times_host) return fresh(socket);
+    auto own = command;
+    own.environment[protocol::kSocketVariable] = socket;
+    auto family = std::move(state->idle);
+    if (!family || !family->fork(own)) {
+      // Its forks would be profiled too.
+      if (own.environment.contains("CUDA_INJECTION64_PATH")) return fresh(socket);
+      if (verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
+      family = std::make_unique<Family>(own, output);
+    }
+    family->process().set_output(output);
+    return std::make_unique<Launch>(state, std::move(family), choice == "1");
+  };
+}
+
+}  // namespace warpwatch::adapters
