@@ -143,7 +143,7 @@ class _Imports:
 
     def watch(self) -> None:
         # Every import that loads something passes through this, also those of importlib and of C.
-        self._wrap(importlib._bootstrap, "_find_and_load", self._import)  # type: ignore[attr-defined]
+        self._wrap(importlib._bootstrap, "_find_and_load", self._import)
         self._wrap(atexit, "register", self._register)
         if NVML_CHECK not in os.environ:
             os.environ[NVML_CHECK] = "1"
@@ -182,8 +182,9 @@ class _Imports:
         least = seconds if self.is_fork else max(seconds, FIRST_SECONDS)
         if not (self._open and is_main_thread()) or time.monotonic() - self._saved_at < least:
             return
+        ours = self.inherited if self._parent is None else {*self.inherited, self._parent}
         with _fork_safety.nvml_shut_down():
-            self._obstacle = _fork_safety.obstacle({*self.inherited, self._parent}) or self._split()
+            self._obstacle = _fork_safety.obstacle(ours) or self._split()
         if not self._obstacle:
             self._saved_at = time.monotonic()
         elif self._obstacle.startswith("/dev/nvidia"):
