@@ -65,7 +65,7 @@ def run(figures: Figures, title: str, *words: str) -> tuple[list[Any], str, floa
         sys.exit(done.stderr[-2000:])
     times = [r for r in json.loads(done.stdout)["results"] if r["metric"] == "time"]
     measured = [result for result in times if result["status"] == "ok"]
-    figures.note(f"{title}: cases measured, in {seconds:.0f} s", len(measured))
+    figures.note(f"{title}: cases measured, in {seconds:.1f} s", len(measured))
     figures.at_most("  cases that were not", len(times) - len(measured), 0)
     for result in [*measured[:1], *(r for r in times if r["status"] != "ok")][:3]:
         print(f"    {result['name']} {result.get('params')} {result.get('reason', '')[:600]}")
@@ -91,14 +91,20 @@ def triton(figures: Figures, checkout: Path) -> None:
             perf_report(figures, f"Triton's {name}", f"python/tutorials/{name}")
 
 
+def beside_itself(figures: Figures, script: str) -> None:
+    """The JIT caches and the page cache should be warm, or the script alone pays for both."""
+    _, alone = timed("env", "MPLBACKEND=agg", sys.executable, script)
+    figures.note(f"{Path(script).name} by itself", alone, "s")
+    figures.at_most("  under run, over that", run(figures, "  run", script)[2] / alone, 1)
+    comparison, seconds = warpwatch("compare", "--self", script, statuses=(0, 1, 2))
+    figures.at_most(f"  compared with itself in {seconds:.1f} s, over that", seconds / alone, 2)
+    verdicts = [case["verdict"] for case in comparison["cases"] if case["metric"] == "time"]
+    figures.note(f"  undecided, of {len(verdicts)}", verdicts.count("inconclusive"))
+
+
 def speed(figures: Figures, checkout: Path) -> None:
-    script = f"python/tutorials/{TUTORIALS[0]}"
     with copy_of(checkout, "python/tutorials"):
-        _, alone = timed("env", "MPLBACKEND=agg", sys.executable, script)
-        figures.note(f"{TUTORIALS[0]} by itself", alone, "s")
-        figures.at_most("  under run, over that", run(figures, "  run", script)[2] / alone, 1)
-        _, seconds = warpwatch("compare", "--self", script, statuses=(0, 1, 2))
-        figures.at_most("  compared with itself, over that", seconds / alone, 2)
+        beside_itself(figures, f"python/tutorials/{TUTORIALS[0]}")
 
 
 def fla(figures: Figures, checkout: Path) -> None:
@@ -137,6 +143,11 @@ def liger(figures: Figures, checkout: Path) -> None:
         speeds = printed.partition("BENCHMARKING MEMORY")[0]
         tables = re.findall(r'"y_values_50": (\[.*?\])', speeds, re.DOTALL)
         check_table(figures, measured, sum(len(json.loads(table)) for table in tables), printed)
+
+
+def liger_speed(figures: Figures, checkout: Path) -> None:
+    with liger_copy(checkout):
+        beside_itself(figures, LIGER_SCRIPT)
 
 
 def cause(case: Any) -> str:
@@ -220,7 +231,7 @@ def llmc(figures: Figures, checkout: Path) -> None:
 
 SECTIONS = {
     "triton": [triton, speed],
-    "liger": [liger, liger_no_op, liger_edits],
+    "liger": [liger, liger_speed, liger_no_op, liger_edits],
     "fla": [fla],
     "tritonbench": [tritonbench],
     "flashinfer": [flashinfer],

@@ -152,7 +152,14 @@ class ScriptWorker final : public conductor::Worker {
   protocol::Started ask(const protocol::Start& request) override {
     start_ = request;
     // This may be another thread than the main one, where no process can be begun.
-    if (scripts_->is_single() && (*scripts_)[0].is_spawned()) begin(0);
+    if (!scripts_->is_single() || !(*scripts_)[0].is_spawned()) return {};
+    begin(0);
+    try {
+      // Its way to the first case loads libraries and kernels, which two sides can do at once.
+      if (!script().cases().empty()) run_on_to({});
+    } catch (const protocol::CaseEnded&) {
+      process_.reset();  // If the cause lasts, the first case to be opened reports it.
+    }
     return {};
   }
 
