@@ -62,6 +62,7 @@ warpwatch_tests(sdk/worker worker device protocol)
 add_dependencies(test-worker fake-nvml)
 target_compile_definitions(test-worker PRIVATE FAKE_NVML_LIBRARY="$<TARGET_FILE:fake-nvml>")
 warpwatch_tests(publish/server server store)
+warpwatch_tests(project/ci ci)
 warpwatch_tests(project/revisions revisions)
 warpwatch_tests(gemm gemm)
 

@@ -61,6 +61,14 @@ std::set<std::size_t> unusual_runs(const History& history, const RunsByArguments
 
 }  // namespace
 
+std::optional<std::size_t> History::newest_run(const store::Series& series) const {
+  const auto place = [&](const store::Point& point) {
+    return std::pair(commit_order.position_of[point.run], std::size_t{point.run});
+  };
+  const auto [position, run] = place(std::ranges::max(series.points, {}, place));
+  return position ? std::optional(run) : std::nullopt;
+}
+
 History history_of(store::Snapshot stored, const std::optional<git::Repository>& git,
                    const Scope& scope) {
   fill_mean_times(stored);

@@ -13,6 +13,8 @@ struct History {
   CommitOrder commit_order;
 
   [[nodiscard]] const Run& header(std::size_t run) const { return stored.runs[run].header; }
+  /// The last of a series' runs at its last commit; nothing if it has none on the branch.
+  [[nodiscard]] std::optional<std::size_t> newest_run(const store::Series& series) const;
 };
 
 /// Orders the runs, and drops the values of those with unusual arguments.

@@ -1,10 +1,13 @@
 #include "core/git/repository.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "core/git/ci_checkout.hpp"
 #include "core/model/error.hpp"
 #include "core/model/strings.hpp"
+#include "core/os/files.hpp"
 #include "core/os/process.hpp"
 #include "core/text/log.hpp"
 
@@ -18,11 +21,17 @@ struct Answer {
 };
 
 Answer ask_git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
-               const Environment& environment = {}) {
+               const Environment& environment = {}, std::string_view input = {}) {
   os::Command command{{"git"}, environment, folder};
   command.environment.insert(
       {{"LC_ALL", "C"}, {"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"}});
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  std::optional<os::TempDir> scratch;
+  if (!input.empty()) {
+    command.input = scratch.emplace().path() / "input";
+    const os::Descriptor file(open(command.input.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    os::write_all(file.get(), input, "cannot write " + command.input.string());
+  }
   os::Process process(command, os::Process::Output::capture);
   process.wait(os::kForever);
   Answer answer{process.ending()->ok(), process.captured(), os::last_lines(process.log(), 8)};
@@ -49,8 +58,8 @@ std::optional<Repository> Repository::discover(const std::filesystem::path& fold
 }
 
 std::string Repository::run(const std::vector<std::string>& arguments,
-                            const Environment& environment) const {
-  auto answer = ask_git(root_, arguments, environment);
+                            const Environment& environment, std::string_view input) const {
+  auto answer = ask_git(root_, arguments, environment, input);
   if (!answer.ok) throw Error("git {} failed: {}", fmt::join(arguments, " "), answer.complaint);
   return std::move(answer.output);
 }

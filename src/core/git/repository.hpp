@@ -37,8 +37,8 @@ class Repository {
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
 
   /// Git's output without its last line break. Throws git's own message if it fails.
-  std::string run(const std::vector<std::string>& arguments,
-                  const Environment& environment = {}) const;
+  std::string run(const std::vector<std::string>& arguments, const Environment& environment = {},
+                  std::string_view input = {}) const;
   [[nodiscard]] std::optional<std::string> try_run(const std::vector<std::string>& arguments) const;
 
   /// The full hash, if the revision names one commit of this clone.

@@ -88,7 +88,8 @@ Process::Process(const Command& command, Output output) : output_(output) {
     if (output == Output::aside) dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!shares_streams()) {
       setsid();
-      dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+      dup2(open(command.input.empty() ? "/dev/null" : command.input.c_str(), O_RDONLY | O_CLOEXEC),
+           STDIN_FILENO);
       dup2((capture.in ? capture.in : log.in).get(), STDOUT_FILENO);
       dup2(log.in.get(), STDERR_FILENO);
     }

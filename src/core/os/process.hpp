@@ -21,6 +21,7 @@ struct Command {
   std::vector<std::string> argv;
   std::map<std::string, std::string> environment;  ///< Laid over ours.
   std::filesystem::path directory;                 ///< Ours, if empty.
+  std::filesystem::path input;  ///< A file for its standard input, unless it shares ours.
 };
 
 /// `text` as a line for /bin/sh. Arguments pushed onto its argv follow the line's last word.
@@ -35,7 +36,7 @@ std::string describe_failure(std::string_view what, std::string_view log);
 
 /// A child in a process group of its own. It dies with this object or this process, and so does all
 /// that it started (see Keeper), but for the daemons of a child that exited by itself. It has no
-/// standard input unless it shares ours, and none of the tokens in our environment.
+/// standard input unless it is given one, and none of the tokens in our environment.
 class Process {
  public:
   enum class Output {

@@ -56,20 +56,23 @@ void Remote::send(std::string_view runs, ImportCounts& import_counts,
       });
 }
 
-void Remote::read_values(const std::function<void(Run)>& take) const {
-  Run carrier;
+ValueTable Remote::read_values() const {
+  ValueTable table;
   for (std::int64_t asked = -1, last = 0; asked < last;) {
     asked = last;
     ask({.method = "GET", .url = fmt::format("values?after={}", asked), .retries = kRetries},
         [&](const Json& json) {
+          for (const auto& [digest, list] : json["lists"].members()) {
+            if (!table.has_list(digest)) table.add_list(digest, list.string(), server_);
+          }
           for (const auto& item : json["runs"].items()) {
             last = item["number"].integer();
-            take(read_run(item["run"]));
+            table.add(RunValues::from_json(item));
           }
-          for (const auto& ack : json.items("acks")) carrier.acks.push_back(read_ack(ack));
+          for (const auto& ack : json.items("acks")) table.add(read_ack(ack));
         });
   }
-  if (!carrier.acks.empty()) take(std::move(carrier));
+  return table;
 }
 
 std::string Remote::page() const { return fmt::format("{}/projects/{}/", server_, project_); }

@@ -3,6 +3,7 @@
 #include "core/http/client.hpp"
 #include "core/model/json.hpp"
 #include "data/store/import_counts.hpp"
+#include "data/store/run_values.hpp"
 
 namespace warpwatch::store {
 
@@ -15,8 +16,8 @@ class Remote {
   /// Sends the lines of a run file, and counts them once they are on the server's disk.
   void send(std::string_view runs, ImportCounts& import_counts,
             std::optional<int> retries = {}) const;
-  /// Hands over every run with only its values, and last a run that carries the acks.
-  void read_values(const std::function<void(Run)>& take) const;
+  /// Every run's values, and the acks.
+  [[nodiscard]] ValueTable read_values() const;
   /// The project's dashboard.
   [[nodiscard]] std::string page() const;
 

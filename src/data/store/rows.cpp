@@ -51,6 +51,13 @@ Flags flags_of(const Result& result) {
   return flags;
 }
 
+void add_point(Series& series, std::size_t run, std::int64_t packed_flags, double value) {
+  const auto flags = Flags::unpack(packed_flags);
+  if (flags.better != Better::none) series.better = flags.better;
+  series.exact = series.exact && flags.exact;
+  series.points.push_back({static_cast<std::uint32_t>(run), flags.method, flags.rounding, value});
+}
+
 Result summary_result(const SeriesKey& key, Flags flags, double value,
                       const std::optional<Interval>& interval) {
   return {.id = key.id,
@@ -68,6 +75,11 @@ Result summary_result(const SeriesKey& key, Flags flags, double value,
 std::string header_text(const Run& header) { return to_json_line(header); }
 std::string key_text(const SeriesKey& key) { return dump(key); }
 std::string ack_text(const Ack& ack) { return dump(ack); }
+
+std::string change_text(const Ack& ack) {
+  const auto when = ack.commit.empty() && ack.date ? to_string(*ack.date) : ack.commit;
+  return when + ' ' + key_text(ack.series);
+}
 
 Run header_from(std::string_view text, std::string_view origin) {
   return parsed(text, origin, read_run);

@@ -23,6 +23,10 @@ struct Flags {
 
 Flags flags_of(const Result& result);
 
+struct Series;
+/// Adds a value of the snapshot's run with the index `run`.
+void add_point(Series& series, std::size_t run, std::int64_t packed_flags, double value);
+
 /// The result that a point without details stands for.
 Result summary_result(const SeriesKey& key, Flags flags, double value,
                       const std::optional<Interval>& interval);
@@ -31,6 +35,8 @@ Result summary_result(const SeriesKey& key, Flags flags, double value,
 std::string header_text(const Run& header);
 std::string key_text(const SeriesKey& key);
 std::string ack_text(const Ack& ack);
+/// Names the change that an ack accepts.
+std::string change_text(const Ack& ack);
 Run header_from(std::string_view text, std::string_view origin);
 SeriesKey key_from(std::string_view text, std::string_view origin);
 Ack ack_from(std::string_view text, std::string_view origin);

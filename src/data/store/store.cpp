@@ -10,16 +10,11 @@
 
 #include "data/store/digest.hpp"
 #include "data/store/rows.hpp"
+#include "data/store/run_values.hpp"
 #include "data/store/suite_names.hpp"
 
 namespace warpwatch::store {
 namespace {
-
-/// Names the change that an ack accepts.
-std::string change_text(const Ack& ack) {
-  const auto when = ack.commit.empty() && ack.date ? to_string(*ack.date) : ack.commit;
-  return when + ' ' + key_text(ack.series);
-}
 
 PointRow point_of(const Result& result, std::int64_t series, Flags flags) {
   PointRow point{series, flags.packed()};
@@ -62,13 +57,19 @@ class Store::Catalog {
     return by_bytes_[bytes_] = by_text_.at(text);
   }
 
-  const SeriesKey& key_of(std::int64_t number) {
-    if (const auto known = keys_.find(number); known != keys_.end()) return known->second;
-    if (!texts_.contains(number)) catch_up();
+  const std::string& text_of(std::int64_t number) {
+    if (const auto known = texts_.find(number); known != texts_.end()) return known->second;
+    catch_up();
     if (!texts_.contains(number)) {
       throw Failure("the store {} is damaged: a series is missing", database_->name());
     }
-    return keys_[number] = key_from(texts_[number], database_->name());
+    return texts_[number];
+  }
+
+  const SeriesKey& key_of(std::int64_t number) {
+    if (const auto known = keys_.find(number); known != keys_.end()) return known->second;
+    auto key = key_from(text_of(number), database_->name());
+    return keys_[number] = std::move(key);
   }
 
  private:
@@ -207,13 +208,16 @@ std::vector<Result> Store::detailed(const Entry& entry) const {
   return unpack_details({rows[0][0].integer, std::move(rows[0][1].bytes)}, database_->name());
 }
 
-Run Store::summary(const Entry& entry) const {
-  Run run = entry.header;
+RunValues Store::values(const Entry& entry, SeriesLists& lists) const {
+  RunValues run{entry.header};
+  std::string list;
   for (const auto& point : database_->values(entry.number)) {
     if (!point.value) continue;
-    run.results.push_back(summary_result(catalog_->key_of(point.series), Flags::unpack(point.flags),
-                                         *point.value, std::nullopt));
+    list.append(catalog_->text_of(point.series)).append("\n");
+    run.flags.push_back(point.flags);
+    run.values.push_back(*point.value);
   }
+  run.set_list(std::move(list), lists);
   return run;
 }
 
@@ -271,17 +275,12 @@ Snapshot Store::snapshot(const std::function<bool(const SeriesKey&)>& wanted,
     for (const auto& point : database_->values(snapshot.runs.back().number)) {
       const auto index = chosen.find(point.series);
       if (index == chosen.end() || !point.value) continue;
-      auto& series = snapshot.series[index->second];
-      const auto flags = Flags::unpack(point.flags);
-      if (flags.better != Better::none) series.better = flags.better;
-      series.exact = series.exact && flags.exact;
-      series.points.push_back({static_cast<std::uint32_t>(snapshot.runs.size() - 1), flags.method,
-                               flags.rounding, *point.value});
+      add_point(snapshot.series[index->second], snapshot.runs.size() - 1, point.flags,
+                *point.value);
     }
   }
   std::erase_if(snapshot.series, [](const Series& series) { return series.points.empty(); });
-  join_renamed_suites(snapshot);
-  join_newly_rotated(snapshot);
+  join_continued_series(snapshot);
   if (!snapshot.runs.empty()) snapshot.digest = digest_at(snapshot.runs.back().number);
   return snapshot;
 }

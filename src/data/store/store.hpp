@@ -10,6 +10,7 @@
 #include "data/store/database.hpp"
 #include "data/store/projects.hpp"
 #include "data/store/rounding_step.hpp"
+#include "data/store/run_source.hpp"
 
 // Runs and acks, kept for years. The tables are described in docs/history.md and docs/server.md.
 namespace warpwatch::store {
@@ -17,12 +18,6 @@ namespace warpwatch::store {
 /// The store failed, rather than what was to go into it.
 struct Failure : Error {
   using Error::Error;
-};
-
-/// A stored run, which never changes.
-struct Entry {
-  std::int64_t number = 0;  ///< Rises in the order of storing.
-  Run header;               ///< Without its results.
 };
 
 /// A result that is ok.
@@ -54,16 +49,20 @@ struct Snapshot {
   std::string digest;  ///< Of the last run.
 };
 
+struct RunValues;
+/// The texts of lists of series, by their digests (see run_values.hpp).
+using SeriesLists = std::map<std::string, std::string>;
+
 /// One project's history. Any number of processes may use one store.
 /// A write is on disk, whole, when it returns.
-class Store {
+class Store final : public RunSource {
  public:
   using Open = store::Open;
   /// Brings an older store up to date, and refuses a newer one.
   Store(const Location& location, Open how);
   /// On a connection that is open already.
   Store(std::shared_ptr<Database> database, const Project& project);
-  ~Store();
+  ~Store() override;
 
   /// Makes the writes of its lifetime one: without `commit` none of them is kept. Other writers
   /// wait for it. Batches nest.
@@ -93,12 +92,12 @@ class Store {
   /// In the order of storing, from the first whose number is above `after`.
   [[nodiscard]] std::vector<Entry> entries(std::int64_t after = 0,
                                            std::int64_t limit = INT64_MAX) const;
-  /// The run with only the values of its results that are ok, which is all that a history needs.
-  [[nodiscard]] Run summary(const Entry& entry) const;
+  /// The values of its results that are ok, which is all that a history needs. Adds their list to
+  /// `lists`.
+  [[nodiscard]] RunValues values(const Entry& entry, SeriesLists& lists) const;
   /// The run as it was added.
-  [[nodiscard]] Run load(const Entry& entry) const;
-  /// Those of its results that are more than a value: failures, samples, kernels and the like.
-  [[nodiscard]] std::vector<Result> detailed(const Entry& entry) const;
+  [[nodiscard]] Run load(const Entry& entry) const override;
+  [[nodiscard]] std::vector<Result> detailed(const Entry& entry) const override;
   [[nodiscard]] std::vector<Ack> acks() const;
   /// Given an `earlier` one of the same series, it reads only the runs that came since.
   [[nodiscard]] Snapshot snapshot(const std::function<bool(const SeriesKey&)>& wanted,

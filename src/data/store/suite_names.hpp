@@ -17,4 +17,10 @@ void join_renamed_suites(Snapshot& snapshot);
 /// joins its two series, so that the history shows a change of method.
 void join_newly_rotated(Snapshot& snapshot);
 
+/// Does both.
+inline void join_continued_series(Snapshot& snapshot) {
+  join_renamed_suites(snapshot);
+  join_newly_rotated(snapshot);
+}
+
 }  // namespace warpwatch::store

@@ -1,1 +1,2 @@
-warpwatch_part(ci USES compare conductor config dashboard forge git history http machine_code pprof profiling report revisions shards sides store)
+warpwatch_part(ci USES compare conductor config dashboard forge git history http machine_code pprof profiling report revisions shards sides store
+  LIBRARIES ZLIB::ZLIB)

@@ -5,13 +5,14 @@
 #include "data/store/remote.hpp"
 #include "project/ci/data_branch.hpp"
 #include "project/ci/pull_acks.hpp"
+#include "project/ci/site.hpp"
 
 namespace warpwatch::ci {
 namespace {
 
 class BranchArchive final : public Archive {
  public:
-  explicit BranchArchive(DataBranch& data) : data_(&data) {}
+  BranchArchive(DataBranch& data, const Clone& clone) : data_(&data), clone_(&clone) {}
 
   void add(const std::vector<Run>& runs, const Record& record) override {
     DataBranch::Changes changes;
@@ -19,10 +20,12 @@ class BranchArchive final : public Archive {
     data_->push(changes, fmt::format("Record {} of {}", short_hash(record.commit), record.branch));
   }
 
-  void read(const std::function<void(Run)>& take) const override {
-    for (const char* folder : {"runs", "acks"}) {
-      data_->read(folder, [&](const std::string&, Run run) { take(std::move(run)); });
-    }
+  const store::ValueTable& read() override { return index_.emplace(*clone_, *data_).table(); }
+
+  void write_site(history::History history, history::Findings findings,
+                  const Thresholds& thresholds, const std::filesystem::path& folder) override {
+    ci::write_site(std::move(history), std::move(findings), thresholds, index_.value(), *clone_,
+                   folder);
   }
 
   [[nodiscard]] std::string page() const override { return ""; }
@@ -36,6 +39,8 @@ class BranchArchive final : public Archive {
   }
 
   DataBranch* data_;
+  const Clone* clone_;
+  std::optional<BranchIndex> index_;
 };
 
 class ServerArchive final : public Archive {
@@ -51,19 +56,23 @@ class ServerArchive final : public Archive {
     }
   }
 
-  void read(const std::function<void(Run)>& take) const override { remote_.read_values(take); }
+  const store::ValueTable& read() override { return table_ = remote_.read_values(); }
+  void write_site(history::History, history::Findings, const Thresholds&,
+                  const std::filesystem::path&) override {}
   [[nodiscard]] std::string page() const override { return remote_.page(); }
 
  private:
   const DataBranch* data_;
   store::Remote remote_;
+  store::ValueTable table_;
 };
 
 }  // namespace
 
-std::unique_ptr<Archive> open_archive(DataBranch& data, const Options& options) {
-  if (os::variable("WARPWATCH_SERVER").empty()) return std::make_unique<BranchArchive>(data);
-  return std::make_unique<ServerArchive>(data, options);
+std::unique_ptr<Archive> open_archive(DataBranch& data, const Context& context) {
+  if (os::variable("WARPWATCH_SERVER").empty())
+    return std::make_unique<BranchArchive>(data, context.clone);
+  return std::make_unique<ServerArchive>(data, context.options);
 }
 
 }  // namespace warpwatch::ci

@@ -4,6 +4,7 @@
 #include "core/model/warning_kinds.hpp"
 #include "core/os/files.hpp"
 #include "measure/shards/merge.hpp"
+#include "project/ci/samples_file.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -12,8 +13,10 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kStart = "shard-";
 constexpr std::string_view kBetween = "-of-";
-/// 20,000 cases of eight pairs take a third of this. Judging needs 3.5 times their size in memory.
+/// For the run files together, and again for the samples that are kept apart from them.
 constexpr std::uintmax_t kMostGibibytes = 2;
+
+fs::path samples_beside(fs::path file) { return file.replace_extension(".samples"); }
 
 /// By index, with an empty path for each one that is missing.
 std::vector<fs::path> shard_files(const fs::path& folder) {
@@ -43,7 +46,8 @@ std::vector<fs::path> shard_files(const fs::path& folder) {
 }
 
 /// Throws the shard's own failure, too.
-std::vector<Run> read_shard(const fs::path& file, std::size_t sides, const std::string& commit) {
+std::vector<Run> read_shard(const fs::path& file, std::size_t sides, const std::string& commit,
+                            std::uintmax_t& room_for_samples) {
   const auto name = file.filename().string();
   std::vector<Run> runs;
   for_each_json(os::read_text(file), name, [&](const Json& json) {
@@ -59,20 +63,23 @@ std::vector<Run> read_shard(const fs::path& file, std::size_t sides, const std::
     if (warning.kind == warn::kFatal) throw Error("{}", warning.text);
   }
   if (runs.size() != sides) throw Error("{} holds only one side", name);
+  take_samples_from(samples_beside(file), runs, room_for_samples);
   return runs;
 }
 
 }  // namespace
 
 void write_artifact(const fs::path& folder, Shard shard, std::vector<Run> runs) {
+  create_directories(folder);
+  const auto file =
+      folder / fmt::format("{}{}{}{}.jsonl", kStart, shard.index, kBetween, shard.count);
+  move_samples_to(samples_beside(file), runs);
   std::string text;
   for (auto& run : runs) {
     shard.label(run);
     text += to_json_line(run) + '\n';
   }
-  create_directories(folder);
-  os::write_file(folder / fmt::format("{}{}{}{}.jsonl", kStart, shard.index, kBetween, shard.count),
-                 text);
+  os::write_file(file, text);
 }
 
 void write_failure_artifact(const fs::path& folder, Shard shard, const std::string& commit,
@@ -84,6 +91,7 @@ Received receive(const fs::path& folder, std::size_t sides, const std::string& c
   const auto files = shard_files(folder);
   Received received{std::vector<std::vector<Run>>(sides)};
   std::string failure;
+  auto room_for_samples = kMostGibibytes << 30;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const Shard shard{static_cast<int>(i) + 1, static_cast<int>(files.size())};
     if (files[i].empty()) {
@@ -91,7 +99,7 @@ Received receive(const fs::path& folder, std::size_t sides, const std::string& c
       continue;
     }
     try {
-      auto runs = read_shard(files[i], sides, commit);
+      auto runs = read_shard(files[i], sides, commit, room_for_samples);
       if (runs.back().results.empty()) continue;  // There were fewer cases than shards.
       for (std::size_t side = 0; side < sides; ++side) {
         received.sides[side].push_back(std::move(runs[side]));

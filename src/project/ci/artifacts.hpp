@@ -5,7 +5,8 @@
 #include "core/model/error.hpp"
 #include "measure/shards/shard.hpp"
 
-// The folder that `ci measure` leaves for `ci post`: a run file for each shard.
+// The folder that `ci measure` leaves for `ci post`: a run file for each shard, and beside a large
+// one its samples (samples_file.hpp).
 namespace warpwatch::ci {
 
 using shards::Shard;

@@ -22,23 +22,26 @@ git::Repository enclosing_repository() {
   throw Error("ci must run in a git checkout");
 }
 
-/// The login goes into git's environment, since anyone can read a command line and a later step can
-/// read a file.
-git::Environment credentials(const std::optional<forge::GitLogin>& login) {
-  if (!login) return {};
-  http::require_safe_for_token(login->server);
-  git::Environment settings;
-  auto count = std::strtol(os::variable("GIT_CONFIG_COUNT", "0").c_str(), nullptr, 10);
+void add_login(const forge::GitLogin& login, Clone::Settings& settings) {
+  http::require_safe_for_token(login.server);
+  const auto key = fmt::format("http.{}/.extraheader", login.server);
   // The empty header drops one that actions/checkout has left, since GitHub refuses two.
-  for (const auto& header :
-       {std::string(),
-        "Authorization: Basic " + http::base64(login->user + ':' + login->password)}) {
-    settings[fmt::format("GIT_CONFIG_KEY_{}", count)] =
-        fmt::format("http.{}/.extraheader", login->server);
-    settings[fmt::format("GIT_CONFIG_VALUE_{}", count++)] = header;
+  settings.emplace_back(key, "");
+  settings.emplace_back(key,
+                        "Authorization: Basic " + http::base64(login.user + ':' + login.password));
+}
+
+/// Settings go into git's environment, since anyone can read a command line and a later step can
+/// read a file.
+git::Environment environment_with(const Clone::Settings& settings) {
+  git::Environment environment;
+  auto count = std::strtol(os::variable("GIT_CONFIG_COUNT", "0").c_str(), nullptr, 10);
+  for (const auto& [key, value] : settings) {
+    environment[fmt::format("GIT_CONFIG_KEY_{}", count)] = key;
+    environment[fmt::format("GIT_CONFIG_VALUE_{}", count++)] = value;
   }
-  settings["GIT_CONFIG_COUNT"] = std::to_string(count);
-  return settings;
+  environment["GIT_CONFIG_COUNT"] = std::to_string(count);
+  return environment;
 }
 
 }  // namespace
@@ -51,11 +54,13 @@ Clone::Clone(std::optional<forge::GitLogin> login)
 
 bool Clone::has_origin() const { return git_.try_run({"remote", "get-url", "origin"}).has_value(); }
 
-void Clone::run_with_token(const std::vector<std::string>& arguments) const {
+std::string Clone::run_with_token(const std::vector<std::string>& arguments, Settings settings,
+                                  std::string_view input) const {
   // A hook would inherit the token.
   std::vector<std::string> command{"-c", "core.hooksPath=/dev/null"};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  git_.run(command, credentials(login_));
+  if (login_) add_login(*login_, settings);
+  return git_.run(command, environment_with(settings), input);
 }
 
 void Clone::fetch_with(std::vector<std::string> options,

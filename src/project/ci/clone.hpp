@@ -16,8 +16,11 @@ class Clone {
 
   [[nodiscard]] const git::Repository& git() const { return git_; }
   [[nodiscard]] bool has_origin() const;
+  /// Keys of git's configuration, with their values.
+  using Settings = std::vector<std::pair<std::string, std::string>>;
   /// Runs a git command that talks to `origin`. Only that command gets the token.
-  void run_with_token(const std::vector<std::string>& arguments) const;
+  std::string run_with_token(const std::vector<std::string>& arguments, Settings settings = {},
+                             std::string_view input = {}) const;
   /// Brings in origin's branches and tags with all their history, and `commit` if one is named.
   void fetch(const std::string& commit = "") const;
 

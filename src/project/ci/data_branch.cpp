@@ -1,19 +1,31 @@
 #include "project/ci/data_branch.hpp"
 
-#include <random>
-
 #include "core/model/error.hpp"
 #include "core/model/run_json.hpp"
-#include "core/model/strings.hpp"
-#include "core/os/files.hpp"
-#include "core/os/wait.hpp"
 #include "core/text/log.hpp"
+#include "project/ci/gzip.hpp"
 
 namespace warpwatch::ci {
 namespace {
 
-constexpr int kMostPushes = 50;
-constexpr int kMostRefusals = 3;  ///< Failed pushes that no other job's push explains.
+/// GitHub warns of a larger file, and refuses one of twice this size. Smaller ones stay as text,
+/// which people can read and git compresses as well.
+constexpr std::size_t kMostPlainBytes = 50'000'000;
+constexpr const char* kGzipExtension = ".gz";
+
+/// Hands over each file's text, and goes on after one that is damaged.
+void read_each(const RemoteRef& ref, const RemoteRef::Files& files,
+               const std::function<void(const std::string&, std::string_view)>& take) {
+  ref.read(files, [&](const std::string& path, std::string_view bytes) {
+    try {
+      constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+      if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+      path.ends_with(kGzipExtension) ? take(path, gunzip(bytes, path)) : take(path, bytes);
+    } catch (const Error& error) {
+      log::say(fmt::format("left out {}:{}", kDataBranch, error.what()));
+    }
+  });
+}
 
 }  // namespace
 
@@ -25,100 +37,52 @@ std::string time_stamp(Date date) {
   return text;
 }
 
-DataBranch::DataBranch(const Clone& clone) : clone_(&clone) { fetch(); }
+DataBranch::DataBranch(const Clone& clone)
+    : ref_(clone, fmt::format("refs/heads/{}", kDataBranch)) {}
 
-void DataBranch::fetch() {
-  // A pattern, because a plain name that origin lacks is an error like any other.
-  clone_->run_with_token({"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules",
-                          "origin",
-                          fmt::format("+refs/heads/{0}*:refs/warpwatch/{0}*", kDataBranch)});
-  tip_ = clone_->git().resolve(fmt::format("refs/warpwatch/{}", kDataBranch));
+DataBranch::Files DataBranch::run_files(const std::string& folder) const {
+  auto files = ref_.list(folder);
+  std::erase_if(files, [](const auto& file) {
+    return !file.first.ends_with(".json") && !file.first.ends_with(".json.gz");
+  });
+  return files;
+}
+
+void DataBranch::read(const Files& files,
+                      const std::function<void(const std::string&, std::vector<Run>)>& take) const {
+  read_each(ref_, files, [&](const std::string& path, std::string_view text) {
+    std::vector<Run> runs;
+    for_each_json(text, path, [&](const Json& json) { runs.push_back(read_run(json)); });
+    take(path, std::move(runs));
+  });
 }
 
 void DataBranch::read(const std::string& folder,
                       const std::function<void(const std::string&, Run)>& take) const {
-  read_texts(folder, ".json", [&](const std::string& path, const std::string& text) {
-    for_each_json(text, path, [&](const Json& json) { take(path, read_run(json)); });
+  read(run_files(folder), [&](const std::string& path, std::vector<Run> runs) {
+    for (auto& run : runs) take(path, std::move(run));
   });
 }
 
 void DataBranch::read_texts(
     const std::string& folder, std::string_view extension,
     const std::function<void(const std::string&, std::string)>& take) const {
-  const auto& git = clone_->git();
-  const auto tree = fmt::format("{}:{}", tip_.value_or(""), folder);
-  if (!tip_ || !git.try_run({"cat-file", "-e", tree})) return;
-  const os::TempDir scratch;
-  const git::Environment apart{{"GIT_INDEX_FILE", scratch.path() / "index"}};
-  const auto copy = scratch.path() / "files" / "";
-  git.run({"read-tree", tree}, apart);
-  git.run({"-c", "core.symlinks=false", "checkout-index", "--all", "--prefix", copy}, apart);
-  for (const auto& file : split(git.run({"ls-files", "-z"}, apart), '\0')) {
-    if (!file.ends_with(extension)) continue;
-    const auto path = fmt::format("{}/{}", folder, file);
-    try {
-      take(path, os::read_text(copy / file));
-    } catch (const Error& error) {
-      log::say(fmt::format("left out {}:{}", kDataBranch, error.what()));
-    }
-  }
-}
-
-std::string DataBranch::commit_with(const Texts& texts, const std::string& message) const {
-  const os::TempDir scratch;
-  git::Environment apart{{"GIT_INDEX_FILE", scratch.path() / "index"}};
-  for (const char* role : {"AUTHOR", "COMMITTER"}) {
-    apart[fmt::format("GIT_{}_NAME", role)] = "warpwatch";
-    apart[fmt::format("GIT_{}_EMAIL", role)] = "warpwatch@localhost";
-  }
-  const auto git = [&](const std::vector<std::string>& words) {
-    return clone_->git().run(words, apart);
-  };
-  git({"read-tree", tip_.value_or("--empty")});
-  for (const auto& [path, text] : texts) {
-    if (!text) {
-      git({"update-index", "--force-remove", "--", path});
-      continue;
-    }
-    os::write_file(scratch.path() / "run", *text);
-    const auto blob = git({"hash-object", "-w", "--no-filters", scratch.path() / "run"});
-    git({"update-index", "--add", "--cacheinfo", "100644", blob, path});
-  }
-  const auto tree = git({"write-tree"});
-  if (!tip_) return git({"commit-tree", "--no-gpg-sign", "-m", message, tree});
-  if (tree == git({"rev-parse", *tip_ + "^{tree}"})) return *tip_;
-  return git({"commit-tree", "--no-gpg-sign", "-m", message, "-p", *tip_, tree});
+  auto files = ref_.list(folder);
+  std::erase_if(files, [&](const auto& file) { return !file.first.ends_with(extension); });
+  read_each(ref_, files,
+            [&](const std::string& path, std::string_view text) { take(path, std::string(text)); });
 }
 
 void DataBranch::push(const Changes& changes, const std::string& message) {
   Texts texts;
   for (const auto& [path, run] : changes) {
-    texts[path] = run ? std::optional(to_json_line(*run) + '\n') : std::nullopt;
-  }
-  push_texts(texts, message);
-}
-
-void DataBranch::push_texts(const Texts& texts, const std::string& message) {
-  std::random_device random;
-  for (int pushes = 1, refusals = 0;; ++pushes) {
-    const auto commit = commit_with(texts, message);
-    if (commit == tip_) return;
-    try {
-      clone_->run_with_token({"push", "--quiet", "--no-follow-tags", "--no-recurse-submodules",
-                              "origin", fmt::format("{}:refs/heads/{}", commit, kDataBranch)});
-      tip_ = commit;
-      return;
-    } catch (const Error& error) {
-      os::wait_readable({}, os::now() + std::uniform_real_distribution(0.0, 0.2 * pushes)(random));
-      const auto before = tip_;
-      fetch();
-      if (tip_ == before) ++refusals;
-      if (refusals == kMostRefusals || pushes == kMostPushes) {
-        throw Error("cannot push to the branch {}, which needs `contents: write`: {}", kDataBranch,
-                    error.what());
-      }
+    auto& text = texts[path];
+    if (run) text = to_json_line(*run) + '\n';
+    if (text && text->size() > kMostPlainBytes) {
+      texts[path + kGzipExtension] = gzip(*std::exchange(text, std::nullopt));
     }
   }
+  push_texts(texts, message);
 }
 
 }  // namespace warpwatch::ci

@@ -48,7 +48,9 @@ std::vector<Run> runs_for(const Review& review, const Options& options) {
   if (const auto& gpu = sides.head.run->machine.gpu; gpu && options.shard.index == 1) {
     save_other_architectures(base, head, *gpu, options);
   }
-  return {*std::move(sides.base.run), *std::move(sides.head.run)};
+  std::vector<Run> runs;  // A list in braces would copy them.
+  for (auto* side : {&sides.base, &sides.head}) runs.push_back(*std::move(side->run));
+  return runs;
 }
 
 std::vector<Run> runs_for(const Record& record, const Options& options) {
@@ -79,15 +81,16 @@ void build_into_folder(const Job& job, const Options& options) {
 void measure_into_results(const Job& job, const Context& context) {
   const auto& options = context.options;
   const auto* record = std::get_if<Record>(&job);
-  const auto runs =
+  auto runs =
       record != nullptr ? runs_for(*record, options) : runs_for(std::get<Review>(job), options);
-  write_artifact(options.results, options.shard, runs);
+  const auto machine = runs[0].machine.name;
+  write_artifact(options.results, options.shard, std::move(runs));
   // Bisecting builds, which a job that is given its builds may have no compiler for.
   if (record == nullptr || options.no_bisect || !options.builds.empty() ||
       options.shard.index != 1 || !context.clone.has_origin()) {
     return;
   }
-  take_all({[&] { bisect_steps(*record, runs[0].machine.name, context); }});
+  take_all({[&] { bisect_steps(*record, machine, context); }});
 }
 
 /// Does the work if the job has any, and leaves a failure in the results for `ci post` to report.

@@ -8,14 +8,13 @@
 #include "core/text/log.hpp"
 #include "core/text/steps.hpp"
 #include "data/report/run_report.hpp"
-#include "data/store/import_counts.hpp"
 #include "measure/shards/merge.hpp"
 #include "project/ci/archive.hpp"
 #include "project/ci/artifacts.hpp"
 #include "project/ci/failure.hpp"
 #include "project/ci/pull_acks.hpp"
 #include "project/ci/steps.hpp"
-#include "publish/dashboard/publish.hpp"
+#include "project/revisions/project.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -52,9 +51,8 @@ struct ScannedHistory {
   history::History history;
   history::Findings findings;
 
-  ScannedHistory(const store::Store& store, const Record& record, const Clone& clone)
-      : history(history::history_of(store.snapshot([](const SeriesKey&) { return true; }),
-                                    clone.git(), {tip_for(record, clone)})),
+  ScannedHistory(store::Snapshot stored, const Record& record, const Clone& clone)
+      : history(history::history_of(std::move(stored), clone.git(), {tip_for(record, clone)})),
         findings(history::scan(history, revisions::plan_of(record.rules).thresholds)) {}
 
   /// The confirmed regressions that measuring has not decided, and that the machine `bisector` is
@@ -90,41 +88,35 @@ struct ScannedHistory {
 
 /// Reports the history. The job fails if it has found a commit or confirmed a regression, so that
 /// each regression fails one job and not every later one.
-Exit judge_history(const std::vector<Run>& runs, const Archive& archive, DataBranch& data,
+Exit judge_history(const std::vector<Run>& runs, Archive& archive, DataBranch& data,
                    const Record& record, const Context& context) {
-  const os::TempDir scratch;
-  store::Store store({scratch.path() / "history.db", store::kDefaultProject},
-                     store::Open::or_create);
-  const auto identity = [](const Run& run) { return std::tie(run.id, run.commit, run.measured); };
-  store::ImportCounts import_counts;
-  store::Store::Batch earlier(store);
-  archive.read([&](Run run) {
-    if (std::ranges::count(runs, identity(run), identity) == 0)
-      import_counts.take(store, std::move(run));
-  });
-  earlier.commit();
+  const auto& table = archive.read();
   const auto& options = context.options;
   const auto bisector = steps_get_measured(options) ? runs[0].machine.name : "";
   const auto old_steps = read_steps(data, record.branch);
-  const auto before =
-      ScannedHistory(store, record, context.clone).open_regressions(old_steps, bisector);
-  for (const auto& run : runs) store.add(run);
-  ScannedHistory now(store, record, context.clone);
+  ScannedHistory now(table.snapshot([](const Run&) { return true; }), record, context.clone);
   bool complete = take_all({[&] { settle_steps(data, record, context); },
                             [&] { note_steps(data, now.history, now.findings, record); }});
   const auto steps = read_steps(data, record.branch);
+  const auto open_before = [&] {
+    const auto identity = [](const Run& run) { return std::tie(run.id, run.commit, run.measured); };
+    const auto is_earlier = [&](const Run& run) {
+      return std::ranges::count(runs, identity(run), identity) == 0;
+    };
+    return ScannedHistory(table.snapshot(is_earlier), record, context.clone)
+        .open_regressions(old_steps, bisector);
+  };
+  const auto open = now.open_regressions(steps, bisector);
   const bool regressed = !std::ranges::includes(culprits_of(old_steps), culprits_of(steps)) ||
-                         !std::ranges::includes(before, now.open_regressions(steps, bisector));
+                         (!open.empty() && !std::ranges::includes(open_before(), open));
 
   for (const auto& note : now.history.commit_order.notes) log::say(note);
   options.print(history::render(now.history, now.findings, options.format, false));
   context.forge.add_to_summary(history::render(now.history, now.findings, Format::markdown, false));
   complete &= take_all({[&] {
-    if (options.site.empty() || !record.main || !archive.page().empty()) return;
-    const dashboard::Dashboard site(std::move(now.history), std::move(now.findings),
-                                    revisions::plan_of(record.rules).thresholds, store,
-                                    dashboard::about(context.clone.git()));
-    dashboard::publish(site, store, options.site);
+    if (options.site.empty() || !record.main) return;
+    archive.write_site(std::move(now.history), std::move(now.findings),
+                       revisions::plan_of(record.rules).thresholds, options.site);
   }});
   return regressed ? Exit::regression : complete ? Exit::ok : Exit::some_failed;
 }
@@ -180,7 +172,7 @@ Exit keep(const Record& record, const Context& context) {
       const auto settled = settle_acks(*data, context.forge);
       if (!settled.empty()) data->push(settled, "Settle the acks of closed pull requests");
     }});
-    archive = open_archive(*data, context.options);
+    archive = open_archive(*data, context);
     archive->add(runs, record);
   } catch (const std::exception&) {
     keep_unrecorded(runs, context);

@@ -23,7 +23,7 @@ Object changes_document(const HistoryIndex& indexed) {
 }
 
 Object change_document(const HistoryIndex& indexed, const history::CommitChanges& finding,
-                       const store::Store& store) {
+                       const store::RunSource& store) {
   Explainer explainer(indexed, store);
   auto json = finding_json(indexed, finding);
   for (const auto& change : finding.changes) {

@@ -18,7 +18,7 @@ constexpr std::size_t kLeastCost = 40;
 /// The host's runs of a commit as one. Of repeats, the middle one stands for all, with their
 /// median.
 Run side_of(const HistoryIndex& indexed, const Host& host, std::size_t position,
-            const store::Store& store) {
+            const store::RunSource& store) {
   std::vector<std::vector<Result>> repeats;
   std::map<SeriesKey, std::size_t> places;
   std::set<CaseId> passed;
@@ -80,7 +80,7 @@ std::map<SeriesKey, const Result*> by_series(const Run& run) {
 }  // namespace
 
 Object comparison_document(const HistoryIndex& indexed, const Pairing& pairing,
-                           const store::Store& store) {
+                           const store::RunSource& store) {
   auto base = side_of(indexed, *pairing.host, pairing.base, store);
   auto head = side_of(indexed, *pairing.host, pairing.head, store);
   keep_shared_suites(base, head);

@@ -35,7 +35,7 @@ std::optional<Pairing> pairing_named(const HistoryIndex& indexed, std::string_vi
 
 /// Null if there is none.
 Object document_of(const HistoryIndex& indexed, std::string_view kind, std::string_view id,
-                   const store::Store& store) {
+                   const store::RunSource& store) {
   if (kind == "series/") {
     const auto found = indexed.statuses_by_id.find(id);
     if (found != indexed.statuses_by_id.end()) return series_document(indexed, *found->second);
@@ -57,8 +57,8 @@ Object document_of(const HistoryIndex& indexed, std::string_view kind, std::stri
 }  // namespace
 
 Dashboard::Dashboard(history::History history, history::Findings findings,
-                     const Thresholds& thresholds, const store::Store& store, const About& about,
-                     Wanted wanted)
+                     const Thresholds& thresholds, const store::RunSource& store,
+                     const About& about, Wanted wanted)
     : indexed_(std::make_unique<HistoryIndex>(std::move(history), std::move(findings), thresholds,
                                               std::move(wanted), store)) {
   overviews_["front"] = dump(overview_document(*indexed_, about, store));
@@ -76,7 +76,7 @@ Dashboard::Dashboard(history::History history, history::Findings findings,
 Dashboard::~Dashboard() = default;
 
 std::optional<std::string> Dashboard::document(std::string_view name,
-                                               const store::Store& store) const {
+                                               const store::RunSource& store) const {
   if (const auto found = overviews_.find(name); found != overviews_.end()) return found->second;
   const auto split = name.find('/') + 1;
   const auto json = document_of(*indexed_, name.substr(0, split), name.substr(split), store);
@@ -96,6 +96,19 @@ std::vector<std::string> Dashboard::names() const {
   for (const auto& pairing : likely_pairings(*indexed_))
     names.push_back(document_name(*indexed_, pairing));
   return names;
+}
+
+std::vector<std::vector<std::int64_t>> Dashboard::compared_runs() const {
+  std::vector<std::vector<std::int64_t>> sides;
+  for (const auto& [host, base, head] : likely_pairings(*indexed_)) {
+    for (const auto position : {base, head}) {
+      auto& numbers = sides.emplace_back();
+      for (const auto run : host->runs.at(position)) {
+        numbers.push_back(indexed_->history.stored.runs[run].number);
+      }
+    }
+  }
+  return sides;
 }
 
 }  // namespace warpwatch::dashboard

@@ -36,14 +36,16 @@ class Dashboard {
   /// Reads the latest runs from the store, for their failures and samples. `thresholds` are those
   /// of comparisons. A history with no runs gives pages that say so.
   Dashboard(history::History history, history::Findings findings, const Thresholds& thresholds,
-            const store::Store& store, const About& about, Wanted wanted = {});
+            const store::RunSource& store, const About& about, Wanted wanted = {});
   ~Dashboard();
 
   /// Nothing if there is none of that name. Only "change/..." and "compare/..." read the store.
   [[nodiscard]] std::optional<std::string> document(std::string_view name,
-                                                    const store::Store& store) const;
+                                                    const store::RunSource& store) const;
   /// The documents that a static site holds. Names have only letters, digits, `-` and `/`.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// For each side of those comparisons, the numbers of the runs that it loads, the oldest first.
+  [[nodiscard]] std::vector<std::vector<std::int64_t>> compared_runs() const;
 
   [[nodiscard]] const HistoryIndex& indexed() const { return *indexed_; }
 

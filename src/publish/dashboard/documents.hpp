@@ -7,12 +7,12 @@ namespace warpwatch::dashboard {
 
 /// What needs attention, cut to a size that loads at once.
 Object overview_document(const HistoryIndex& indexed, const About& about,
-                         const store::Store& store);
+                         const store::RunSource& store);
 /// Every commit with a change, the newest first.
 Object changes_document(const HistoryIndex& indexed);
 /// All changes at one commit, each with its explanation.
 Object change_document(const HistoryIndex& indexed, const history::CommitChanges& finding,
-                       const store::Store& store);
+                       const store::RunSource& store);
 
 Object index_document(const HistoryIndex& indexed);
 Object commits_document(const HistoryIndex& indexed);
@@ -30,7 +30,7 @@ struct Pairing {
 
 /// What `compare --format json` prints, with each case's series and, where it changed, samples.
 Object comparison_document(const HistoryIndex& indexed, const Pairing& pairing,
-                           const store::Store& store);
+                           const store::RunSource& store);
 /// A static site can't hold a comparison of every two commits. These are the likeliest wanted.
 std::vector<Pairing> likely_pairings(const HistoryIndex& indexed);
 

@@ -7,7 +7,7 @@ namespace warpwatch::dashboard {
 /// Sets the results on either side of a finding's changes against each other.
 class Explainer {
  public:
-  Explainer(const HistoryIndex& indexed, const store::Store& store)
+  Explainer(const HistoryIndex& indexed, const store::RunSource& store)
       : indexed_(&indexed), store_(&store) {}
 
   /// "why", "samples" and "profile", as far as the results hold them.
@@ -19,7 +19,7 @@ class Explainer {
                           std::size_t point);
 
   const HistoryIndex* indexed_;
-  const store::Store* store_;
+  const store::RunSource* store_;
   std::map<std::size_t, std::map<SeriesKey, Result>> runs_;
 };
 

@@ -54,7 +54,7 @@ std::vector<std::size_t> SeriesStatus::steps() const {
 }
 
 HistoryIndex::HistoryIndex(history::History all, history::Findings found, Thresholds least,
-                           Wanted filter, const store::Store& store)
+                           Wanted filter, const store::RunSource& store)
     : history(std::move(all)),
       findings(std::move(found)),
       thresholds(std::move(least)),
@@ -75,7 +75,7 @@ HistoryIndex::HistoryIndex(history::History all, history::Findings found, Thresh
   label_hosts();
 }
 
-void HistoryIndex::add_statuses(const store::Store& store) {
+void HistoryIndex::add_statuses(const store::RunSource& store) {
   StaleSeriesFinder stale_series(*this);
   for (const auto& series : history.stored.series) {
     status_of_.push_back(statuses.size());
@@ -91,6 +91,7 @@ void HistoryIndex::add_statuses(const store::Store& store) {
                                            {recent.begin(), recent.end()},
                                            ordered.values.back(),
                                            outline_of(ordered.values)}));
+    statuses.back().newest_run = *history.newest_run(series);
   }
   for (const auto& one : statuses) {
     for (const auto& key : one.series->keys()) statuses_by_id[id_of(key)] = &one;

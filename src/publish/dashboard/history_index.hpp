@@ -35,6 +35,7 @@ struct SeriesStatus {
   std::vector<const history::Change*> changes;  ///< The oldest first.
   std::vector<const history::LevelShift*> drifts;
   std::vector<const history::MethodChange*> method_changes;  ///< The oldest first.
+  std::size_t newest_run = 0;                                ///< Of those at its last commit.
   State state = State::reporting;
   bool dropped = false;  ///< Not reporting, because its suite was run without it.
   std::optional<double> peak_share;
@@ -65,7 +66,7 @@ struct FailedCase {
 /// A history, arranged for looking things up. Its parts point at each other, so it stays in place.
 struct HistoryIndex {
   HistoryIndex(history::History all, history::Findings found, Thresholds least, Wanted filter,
-               const store::Store& store);
+               const store::RunSource& store);
   HistoryIndex(const HistoryIndex&) = delete;
   HistoryIndex& operator=(const HistoryIndex&) = delete;
 
@@ -90,7 +91,7 @@ struct HistoryIndex {
   std::vector<FailedCase> failed_cases;
 
  private:
-  void add_statuses(const store::Store& store);
+  void add_statuses(const store::RunSource& store);
   void add_changes();
   void label_hosts();
 

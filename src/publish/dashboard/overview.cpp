@@ -30,7 +30,7 @@ Object first_of(const Items& items, std::size_t most, const Describe& describe) 
 using Changes = std::vector<const history::Change*>;
 
 /// The regressions that last, by commit. The commit with the worst comes first.
-Object open_json(const HistoryIndex& indexed, const store::Store& store) {
+Object open_json(const HistoryIndex& indexed, const store::RunSource& store) {
   std::vector<std::pair<const history::CommitChanges*, Changes>> groups;
   std::set<std::size_t> series;
   std::set<std::size_t> confirmed;
@@ -135,7 +135,7 @@ Object silent_json(const HistoryIndex& indexed) {
 }  // namespace
 
 Object overview_document(const HistoryIndex& indexed, const About& about,
-                         const store::Store& store) {
+                         const store::RunSource& store) {
   Object json{{"title", about.title},
               {"commit_url", about.commit_url},
               {"notes", indexed.history.commit_order.notes},

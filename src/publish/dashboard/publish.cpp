@@ -6,7 +6,7 @@
 
 namespace warpwatch::dashboard {
 
-Published publish(const Dashboard& site, const store::Store& store,
+Published publish(const Dashboard& site, const store::RunSource& store,
                   const std::filesystem::path& folder) {
   SiteWriter writer(folder);
   for (const auto& asset : assets()) writer.add_part(std::string(asset.name), asset.content);

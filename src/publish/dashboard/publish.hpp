@@ -16,7 +16,7 @@ struct Published {
 
 /// Writes index.html, all that it loads, and plots/. SiteWriter says which files it may
 /// replace.
-Published publish(const Dashboard& site, const store::Store& store,
+Published publish(const Dashboard& site, const store::RunSource& store,
                   const std::filesystem::path& folder);
 
 }  // namespace warpwatch::dashboard

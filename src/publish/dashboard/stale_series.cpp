@@ -25,7 +25,7 @@ void StaleSeriesFinder::add(const SeriesStatus& series_status) {
 
 /// Gives the statuses their details, and returns the last failure of each case.
 std::map<StaleSeriesFinder::Case, FailedCase> StaleSeriesFinder::read_latest(
-    const store::Store& store) {
+    const store::RunSource& store) {
   std::set<std::pair<const Host*, std::size_t>> places;
   for (const auto& series_status : indexed_->statuses)
     places.emplace(series_status.host, series_status.last().position);
@@ -43,7 +43,7 @@ std::map<StaleSeriesFinder::Case, FailedCase> StaleSeriesFinder::read_latest(
         if (result.status != Status::ok) {
           if (indexed_->shows(key))
             failed_cases[{host, key.id}] = {key, host, run, result.status, result.reason};
-        } else if (const auto* found = indexed_->find(key); found && found->last().run == run) {
+        } else if (const auto* found = indexed_->find(key); found && found->newest_run == run) {
           auto& series_status = indexed_->statuses[found - indexed_->statuses.data()];
           series_status.peak_share = result.peak_share;
           series_status.details = dump(details_json(result));
@@ -84,7 +84,7 @@ bool StaleSeriesFinder::overdue(const SeriesStatus& series_status) const {
   return between(series_status.last().position, newest_) > timeout;
 }
 
-void StaleSeriesFinder::settle(const store::Store& store) {
+void StaleSeriesFinder::settle(const store::RunSource& store) {
   for (auto& [suite, suite_runs] : suite_runs_) {
     for (const auto& [position, runs] : suite.first->runs) {
       const auto whole = [&, &has = suite_runs.runs](std::size_t run) {

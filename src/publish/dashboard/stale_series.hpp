@@ -11,7 +11,7 @@ class StaleSeriesFinder {
 
   void add(const SeriesStatus& series_status);
   /// Sets the index's failed cases, and each series' state and details.
-  void settle(const store::Store& store);
+  void settle(const store::RunSource& store);
 
  private:
   /// One suite on one host.
@@ -21,7 +21,7 @@ class StaleSeriesFinder {
   };
   using Case = std::pair<const Host*, CaseId>;
 
-  [[nodiscard]] std::map<Case, FailedCase> read_latest(const store::Store& store);
+  [[nodiscard]] std::map<Case, FailedCase> read_latest(const store::RunSource& store);
   [[nodiscard]] bool left_out(const SeriesStatus& series_status) const;
   [[nodiscard]] bool overdue(const SeriesStatus& series_status) const;
 

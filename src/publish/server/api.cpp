@@ -3,14 +3,16 @@
 
 #include "core/model/run_json.hpp"
 #include "data/store/import_counts.hpp"
+#include "data/store/run_values.hpp"
 #include "publish/server/routes.hpp"
 
 namespace warpwatch::server {
 namespace {
 
 constexpr std::int64_t kRunsAPage = 1000;
-/// A page of values ends with the run that takes it past this many, which is about 8 MB.
-constexpr std::size_t kValuesAPage = 50'000;
+/// A page of values ends with the run that takes it past about this many bytes.
+constexpr std::size_t kBytesAPage = 8'000'000;
+constexpr std::size_t kBytesAValue = 25;
 
 Response json_response(const nlohmann::ordered_json& json) { return {.body = dump(json) + '\n'}; }
 
@@ -80,15 +82,18 @@ Response get_runs(const Call& call) {
 Response get_values(const Call& call) {
   const store::Store store(call.service.readers.lease(), call.project);
   auto listed = nlohmann::ordered_json::array();
-  std::size_t values = 0;
+  store::SeriesLists lists;
+  std::size_t bytes = 0;
   for (const auto& entry : store.entries(query_number(call, "after", 0), kRunsAPage)) {
-    const auto run = store.summary(entry);
-    listed.push_back({{"number", entry.number}, {"run", run}});
-    values += run.results.size();
-    if (values > kValuesAPage) break;
+    const auto known = lists.size();
+    const auto run = store.values(entry, lists);
+    listed.emplace_back(run)["number"] = entry.number;
+    bytes += run.values.size() * kBytesAValue + (lists.size() > known ? lists[run.list].size() : 0);
+    if (bytes > kBytesAPage) break;
   }
-  return json_response(
-      {{"runs", listed}, {"acks", listed.empty() ? store.acks() : std::vector<Ack>()}});
+  return json_response({{"runs", listed},
+                        {"lists", lists},
+                        {"acks", listed.empty() ? store.acks() : std::vector<Ack>()}});
 }
 
 Response get_run(const Call& call) {
