@@ -82,6 +82,46 @@ def test_a_last_night_that_head_bears_out_or_that_is_better_is_believed(last, he
     assert base == pytest.approx(last, rel=0.02)
 
 
+def with_code(runs, hashes):
+    for run, code in zip(runs, hashes, strict=True):
+        kernel = {"name": "k", "block": [32, 1, 1], "code_hash": code, "count": 1}
+        run["results"][0]["kernels"] = [kernel]
+    return runs
+
+
+@pytest.mark.parametrize(
+    ("levels", "statuses"),
+    [
+        ([1.3] * 7 + [1] * 5, {1: 0, 1.15: 1, 1.3: 2, 1.5: 1}),
+        ([1.3] * 7, {1: 0, 1.15: 2, 1.3: 0, 1.5: 1}),
+        ([0.8] * 7 + [1] * 5, {0.8: 0, 1: 2, 1.15: 1}),
+        ([1.3] * 20, {1: 0, 1.15: 0, 1.3: 0, 1.5: 1}),
+    ],
+    ids=["a slow week", "one that still lasts", "a fast week", "a level that has lasted"],
+)
+def test_a_base_from_an_odd_week_passes_no_slowdown_and_makes_none(levels, statuses):
+    store(nightly([1] * 20 + levels))
+    for head, status in statuses.items():
+        [case] = compared(f"stored:{fake_hash(25)}", head, status=status)["cases"]
+        assert case.get("gap") == ("unsure-baseline" if status == 2 else None)
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("a", "regressed"), ("b", "improved")])
+def test_the_kernels_tell_a_slow_week_from_a_slow_commit(code, verdict):
+    store(with_code(nightly([1] * 20 + [1.3] * 7, branch="main"), "a" * 20 + code * 7))
+    assert compared("stored:main", 1.15, status=None)["cases"][0]["verdict"] == verdict
+
+
+def test_a_slow_week_since_the_fork_is_not_blamed_on_the_branch():
+    repo, commits = repository(16)
+    repo.git("checkout", "-q", "-b", "idea", commits[11])
+    idea = repo.commit()
+    store(nightly([1] * 13 + [1.3] * 3, commits))
+    compared("stored:main", 1.3, commit=idea, status=2)
+    compared("stored:main", 1.15, commit=idea, status=1)
+    compared(f"stored:{commits[11]}", 1.3, commit=commits[15], status=1)
+
+
 def test_a_frequent_second_mode_is_noise():
     store(nightly([1.08 if i % 3 == 0 else 1 for i in range(60)], branch="main"))
     compared("stored:main", 1.08)

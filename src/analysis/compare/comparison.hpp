@@ -58,12 +58,14 @@ enum class Gap {
   other_unit,       ///< The sides disagree on the unit or on the better direction.
   other_method,     ///< The sides have different timers, cache modes, clocks or revisions.
   set_time,         ///< Head may do more work, in a program whose totals mean nothing.
+  unsure_baseline,  ///< Head is worse than a stored base, on a machine that may have changed speed.
 };
 template <>
 struct Names<Gap> {
-  static constexpr std::array list{"none",        "no-gpu",       "other-hardware",  "budget",
-                                   "interrupted", "failed",       "skipped-in-head", "program-gone",
-                                   "other-unit",  "other-method", "set-time"};
+  static constexpr std::array list{
+      "none",        "no-gpu",       "other-hardware",  "budget",
+      "interrupted", "failed",       "skipped-in-head", "program-gone",
+      "other-unit",  "other-method", "set-time",        "unsure-baseline"};
 };
 
 }  // namespace warpwatch

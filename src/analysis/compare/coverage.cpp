@@ -40,6 +40,9 @@ GapText text_of(Gap gap) {
       return {"the method of timing differs in {}", kAckAdvice};
     case Gap::set_time:
       return {"a run of set time may hide more work in {}", kAckAdvice};
+    case Gap::unsure_baseline:
+      return {"the machine's speed may have changed for {}",
+              "Give the base as a revision, so that both sides are measured in turns."};
     case Gap::failed:
     case Gap::none:
       break;
@@ -90,6 +93,18 @@ bool lacks_pairs(const StoppingRule& stopping, const Row& row) {
   if (row.basis == Basis::threshold) return true;
   return row.verdict == Verdict::inconclusive && row.launches < stopping.looks.front() &&
          (row.suspect || !is_beside_time(row.metric));
+}
+
+/// The base is the better of two levels that the machine may have, so any other verdict stands.
+void doubt_regression(Row& row) {
+  const auto doubt = std::ranges::find_if(
+      row.warnings, [](const Warning& warning) { return warning.kind == warn::kUnsureBaseline; });
+  if (row.verdict == Verdict::regressed) {
+    row.verdict = Verdict::inconclusive;
+    row.gap = Gap::unsure_baseline;
+    row.note = doubt->text;
+  }
+  row.warnings.erase(doubt);
 }
 
 /// Says so if a suite has two values for some case, and a direction for none.
@@ -165,6 +180,8 @@ void mark_gaps(const Run& base, const Run& head, const std::vector<Match>& match
       row.gap = Gap::other_method;
       row.verdict = Verdict::inconclusive;
       row.note = std::move(change);
+    } else if (has_warning(match.base->warnings, warn::kUnsureBaseline)) {
+      doubt_regression(row);
     } else if (lacks_pairs(stopping, row)) {
       row.gap = has_warning(head.warnings, warn::kInterrupted) ? Gap::interrupted : Gap::budget;
     }

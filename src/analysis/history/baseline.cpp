@@ -51,17 +51,30 @@ std::size_t latest_release(const CommitOrder& commit_order, const Run& other) {
   throw Error("this branch has no earlier release: no git tag, and no run with a `release` tag");
 }
 
+/// A program that was just measured names no commit, and is taken to be built from the checkout.
+bool is_from_checkout(const Run& run) { return run.commit.empty() && measured_by_warpwatch(run); }
+
+std::optional<std::string> commit_of(const git::Repository& git, const Run& run) {
+  return git.resolve(is_from_checkout(run) ? "HEAD" : run.commit);
+}
+
+/// The last of the branch's commits that `other` has. If that is not known, it may have them all.
+std::size_t last_position_in(const Run& other, const CommitOrder& commit_order, const Git& git) {
+  const auto head = git ? commit_of(*git, other) : std::nullopt;
+  const auto& tip = commit_order.commits.back();
+  const auto fork = head && tip.in_git ? git->merge_base(tip.commit, *head) : std::nullopt;
+  return commit_order.find(fork.value_or(other.commit)).value_or(SIZE_MAX);
+}
+
 /// The commit that git's revision stands for. A branch that head has forked from has moved on
 /// without it, so that is the commit at the fork.
 std::string commit_in_git(const git::Repository& git, const std::string& revision,
                           const std::string& hash, const Run& other) {
   const auto name = git.try_run({"rev-parse", "--symbolic-full-name", revision}).value_or("");
-  // A program that was just measured names no commit, and is taken to be built from the checkout.
-  const bool from_checkout = other.commit.empty() && measured_by_warpwatch(other);
-  const auto head = git.resolve(from_checkout ? "HEAD" : other.commit);
+  const auto head = commit_of(git, other);
   if (head && (name.starts_with("refs/heads/") || name.starts_with("refs/remotes/"))) {
     const auto fork = git.merge_base(hash, *head);
-    if (fork && (fork != head || from_checkout || other.dirty)) return *fork;
+    if (fork && (fork != head || is_from_checkout(other) || other.dirty)) return *fork;
   }
   return hash;
 }
@@ -81,6 +94,8 @@ std::size_t find_position(History& history, const Git& git, const std::string& r
   };
   if (const auto hash = git ? git->resolve(revision) : std::nullopt) {
     const auto commit = commit_in_git(*git, revision, *hash, other);
+    // The branch's later runs show what has become of the machine since the fork.
+    if (commit != *hash) commit_order = order_commits(runs, git, {*hash});
     if (const auto position = commit_order.find(commit)) return *position;
     if (git->run({"for-each-ref", "--count=1", "--contains", commit}).empty()) throw gone();
     commit_order = order_commits(runs, git, {commit});
@@ -177,7 +192,7 @@ void follow_renamed_suites(std::vector<Pick>& picks) {
 
 /// The series of the other side's cases, and all that were measured with the latest of them.
 std::vector<Pick> pick_series(const History& history, std::size_t position, const Run& other,
-                              bool whole_project) {
+                              bool whole_project, StepEvidence& evidence) {
   const Counterparts counterparts(other);
   const auto shared = [&](const store::Series& series) {
     return counterparts.have_suite_of(series);
@@ -188,7 +203,7 @@ std::vector<Pick> pick_series(const History& history, std::size_t position, cons
   for (const auto& series : history.stored.series) {
     if (by_suite && !shared(series)) continue;
     const auto* counterpart = counterparts.of(series, !by_suite);
-    if (auto value = baseline_value(history, series, position, other, counterpart)) {
+    if (auto value = baseline_value(history, series, position, other, counterpart, evidence)) {
       latest = std::max(latest, value->point.position);
       picks.push_back({*std::move(value), &series, counterpart, series.key.id.suite});
     }
@@ -207,7 +222,7 @@ std::vector<Pick> pick_series(const History& history, std::size_t position, cons
   const auto in_those = [&](const store::Point& point) { return runs.contains(point.run); };
   for (const auto& series : history.stored.series) {
     if (shared(series) || std::ranges::none_of(series.points, in_those)) continue;
-    if (auto value = baseline_value(history, series, position, other, nullptr)) {
+    if (auto value = baseline_value(history, series, position, other, nullptr, evidence)) {
       picks.push_back({*std::move(value), &series, nullptr, series.key.id.suite});
     }
   }
@@ -293,7 +308,8 @@ Run find_baseline(const store::Store& store, const Git& git, const BaselineReque
     if (history.header(run).id == other.id) history.commit_order.position_of[run].reset();
   }
   keep_usual_arguments(history, other);
-  const auto picks = pick_series(history, position, other, request.whole_project);
+  StepEvidence evidence(history, store, last_position_in(other, history.commit_order, git));
+  const auto picks = pick_series(history, position, other, request.whole_project, evidence);
   if (picks.empty()) {
     throw Error("the store has no other run from this machine at or before {}; {}",
                 short_hash(history.commit_order.commits[position].commit),
@@ -317,6 +333,9 @@ Run find_baseline(const store::Store& store, const Git& git, const BaselineReque
       result.id.suite = pick->second->suite;
       result.noise = pick->second->noise;
       result.value = pick->second->value;
+      if (const auto& doubt = pick->second->doubt; !doubt.empty()) {
+        result.warnings.push_back({warn::kUnsureBaseline, doubt});
+      }
       baseline.results.push_back(std::move(result));
     }
   }

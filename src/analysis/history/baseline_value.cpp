@@ -89,7 +89,7 @@ bool is_bad_night(const OrderedSeries& ordered, double usual, double value, doub
 
 std::optional<BaselineValue> baseline_value(const History& history, const store::Series& series,
                                             std::size_t position, const Run& other,
-                                            const Result* counterpart) {
+                                            const Result* counterpart, StepEvidence& evidence) {
   const OrderedSeries ordered(history, series);
   std::optional<Procedure> like;
   if (counterpart != nullptr) like.emplace(other, counterpart->id.suite, counterpart->method);
@@ -116,11 +116,20 @@ std::optional<BaselineValue> baseline_value(const History& history, const store:
 
   if (ordered.exact || !like || counterpart->status != Status::ok) return chosen;
   const auto near = neighbours_of(history, ordered, steps, *last, other.commit);
+  auto [substitute, doubt] =
+      weigh_recent_levels({history, series, ordered, steps, *last, counterpart->value,
+                           other.dirty ? std::string_view() : other.commit, tolerance},
+                          evidence);
   const auto typical = typical_of(ordered, near, *last, tolerance);
   if (typical && is_bad_night(ordered, ordered.values[*typical], chosen.value, counterpart->value,
                               tolerance)) {
-    chosen.used = ordered.points[*typical];
-    chosen.value = ordered.values[*typical];
+    substitute = typical;
+  } else {
+    chosen.doubt = std::move(doubt);
+  }
+  if (substitute) {
+    chosen.used = ordered.points[*substitute];
+    chosen.value = ordered.values[*substitute];
   }
   if (chosen.value != 0) chosen.noise = noise_beside(counterpart->value / chosen.value - 1);
   if (like->by_warpwatch != chosen.procedure.by_warpwatch) {

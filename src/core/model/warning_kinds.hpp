@@ -44,6 +44,7 @@ inline constexpr OwnWarning kUncommitted{"uncommitted"};
 inline constexpr OwnWarning kSameCode{"same-code"};
 inline constexpr OwnWarning kSubstitute{"substitute"};
 inline constexpr OwnWarning kBadBaseline{"bad-baseline"};
+inline constexpr OwnWarning kUnsureBaseline{"unsure-baseline"};
 inline constexpr OwnWarning kOtherArguments{"other-arguments"};
 inline constexpr OwnWarning kDifferentMethod{"different-method"};
 inline constexpr OwnWarning kSameCommit{"same-commit"};
