@@ -13,6 +13,8 @@ namespace {
 
 /// A step only has to tell two known levels apart, and the last comparison checks the answer.
 constexpr int kMostPairsInAStep = 12;
+/// How much wider the interval of two pairs is than that of four.
+constexpr double kWideningByTwoPairs = 6;
 
 /// The difference is a share of base, unless base is 0.
 double difference(const compare::Row& row) {
@@ -33,13 +35,14 @@ std::optional<compare::Row> case_to_follow(const compare::Comparison& comparison
   return best;
 }
 
-/// Of `plan` it takes the thresholds and the most pairs; the suites say how they take turns.
+/// Of `plan` it takes the thresholds and the numbers of pairs; the suites say how they take turns.
 compare::Comparison compare_revisions(const Project& project, const Revision& base,
                                       const Revision& head, const conductor::Settings& settings,
                                       const paired::Plan& plan) {
   const sides::Options options{settings};
   auto sides = sides_of(project, project.config(), base, head, options);
   sides.plan.thresholds = plan.thresholds;
+  sides.plan.pairs = plan.pairs;
   sides.plan.most_pairs = plan.most_pairs;
   sides.plan.most_suspect_pairs = plan.most_suspect_pairs;
   if (sides::measure(sides, options) == sides::Outcome::interrupted) throw os::Interrupted();
@@ -89,7 +92,9 @@ class Probe {
     try {
       paired::Plan plan{.most_pairs = kMostPairsInAStep, .most_suspect_pairs = kMostPairsInAStep};
       if (!sought_.broke) plan.thresholds.general = half_way();
-      const auto row = compare(good, build(Role::head, commit), plan);
+      const auto head = build(Role::head, commit);
+      const auto quick = quick_step(good, head, plan);
+      const auto row = quick ? *quick : compare(good, head, plan);
       const bool after = sought_.broke ? row.broke : difference(row) / difference(sought_) > 0.5;
       return {commit, after ? Level::after : Level::before, row.change};
     } catch (const Error& error) {
@@ -98,6 +103,20 @@ class Probe {
   }
 
  private:
+  /// Two pairs can tell levels that are far apart beside the noise. Gives nothing if they don't.
+  [[nodiscard]] std::optional<compare::Row> quick_step(const Revision& good, const Revision& head,
+                                                       paired::Plan plan) const {
+    const auto& ends = sought_.interval;
+    if (!ends || !sought_.change || kWideningByTwoPairs * ends->half_width() > half_way()) {
+      return std::nullopt;
+    }
+    plan.pairs = 2;
+    const auto row = compare(good, head, plan);
+    const double middle = *sought_.change / 2;
+    const bool tells = row.interval && (row.interval->high < middle || row.interval->low > middle);
+    return tells ? std::optional(row) : std::nullopt;
+  }
+
   const BuildCache& build_cache_;
   compare::Row sought_;
   conductor::Settings settings_;
