@@ -9,15 +9,30 @@ import os
 import sys
 
 
+def load(name: str, file: str) -> None:
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+
+
+def keep_to_revision() -> None:
+    """`python -I`, or a wrapper that sets PYTHONPATH, has shut _site/sitecustomize.py out."""
+    if not (site := os.environ.get("WARPWATCH_SITE")):
+        return
+    if site not in (paths := os.environ.get("PYTHONPATH", "").split(os.pathsep)):
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [site, *paths]))
+    if not hasattr(sys.modules.get("sitecustomize"), "OwnCode"):
+        load("warpwatch_site", os.path.join(site, "sitecustomize.py"))
+
+
 def load_package() -> None:
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit(f"{sys.executable} is older than Python 3.10; set WARPWATCH_PYTHON to another")
     here = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [entry for entry in sys.path if entry != here]
-    spec = importlib.util.spec_from_file_location("warpwatch", os.path.join(here, "__init__.py"))
-    assert spec and spec.loader
-    sys.modules["warpwatch"] = package = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(package)
+    keep_to_revision()
+    load("warpwatch", os.path.join(here, "__init__.py"))
 
 
 def main() -> None:

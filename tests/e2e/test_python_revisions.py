@@ -104,6 +104,26 @@ json.dump([{"name": "size", "unit": "s", "value": mylib.core.SIZE}], open(sys.ar
     assert sizes(repo) == {"time": (1, pytest.approx(22))}
 
 
+@pytest.mark.parametrize("line", ['exec {} -I "$@"', 'PYTHONPATH=/opt exec {} "$@"'])
+def test_a_wrapper_that_drops_the_path_still_imports_its_own_side(line):
+    wrapper = Path("python").resolve()
+    repo, packages = project(f'environment = {{ WARPWATCH_PYTHON = "{wrapper}" }}')
+    write(packages / "mylib.pth", str(repo.path / "src"))
+    write(wrapper, "#!/bin/sh\n" + line.format(repo.path / ".venv/bin/python")).chmod(0o755)
+    assert sizes(repo) == {"own": (1, 22), "child": (1, 22)}
+
+
+def test_a_command_that_drops_the_path_is_refused_unless_it_is_trusted():
+    config = '[[suite]]\nname = "py"\nprograms = ["sh run.sh {out}"]'
+    result = json.dumps([{"name": "size", "unit": "s", "value": 1}])
+    script = f"# Runs it.\n{sys.executable} -I -c pass\necho '{result}' >$1"
+    repo = Repo.create(files={"warpwatch.toml": config, "pyproject.toml": "", "run.sh": script})
+    repo.commit({"mylib.py": ""})
+    words = ("compare", "HEAD~", "HEAD", "--pairs", "2")
+    assert f"run.sh:2: with `{sys.executable} -I`" in repo.warpwatch(*words, status=3).stderr
+    repo.warpwatch(*words, env={"WARPWATCH_TRUST_IMPORTS": "1"})
+
+
 def test_each_side_may_have_its_own_interpreter_and_has_its_own_caches():
     repo, _ = project(
         f'build = "{sys.executable} -m venv --without-pip env"\n'

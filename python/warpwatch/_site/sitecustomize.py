@@ -173,7 +173,7 @@ def _install() -> None:
     _date_bytecode_finely(finder.tree)
     # The interpreter may have a sitecustomize of its own, which this one has hidden.
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
-    if hidden and hidden.loader:
+    if hidden and hidden.loader and __name__ == "sitecustomize":
         hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
 
 

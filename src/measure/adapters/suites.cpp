@@ -9,6 +9,7 @@
 #include "core/model/setup.hpp"
 #include "core/os/variable.hpp"
 #include "measure/adapters/command_suite.hpp"
+#include "measure/adapters/own_imports.hpp"
 #include "measure/adapters/python.hpp"
 #include "measure/adapters/script_suite.hpp"
 #include "measure/conductor/worker_suite.hpp"
@@ -116,6 +117,7 @@ std::unique_ptr<conductor::Suite> open_suite(conductor::Session& session,
   if (std::error_code unusable; is_directory(first, unusable)) {
     throw Error("{}: a folder with no Python benchmarks; name the programs in it", program.label);
   }
+  require_own_imports(program);
   auto tool = has_template ? std::make_unique<Tool>() : recognise(program.command);
   if (!tool) return std::make_unique<conductor::WorkerSuite>(session, program);
   auto named = program;

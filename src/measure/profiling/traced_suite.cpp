@@ -8,6 +8,7 @@
 #include "core/text/log.hpp"
 #include "gpu/trace_data/timeline.hpp"
 #include "measure/adapters/gpu_choice.hpp"
+#include "measure/adapters/own_imports.hpp"
 #include "measure/adapters/suites.hpp"
 
 namespace warpwatch::profiling {
@@ -63,6 +64,7 @@ TracedSuite::TracedSuite(conductor::Session& session, conductor::Program program
   if (settings.timer || settings.cache) {
     throw Error("{}: it is traced as it is, so --timer and --cache cannot apply", program_.label);
   }
+  adapters::require_own_imports(program_);
   if (program_.suite.empty()) program_.suite = adapters::program_name(program_);
   gpu_ = adapters::find_gpu(program_.command, settings.device.value_or(0));
   if (settings.device) adapters::show_only_device(program_.command, *settings.device);
