@@ -150,8 +150,8 @@ def liger_speed(figures: Figures, checkout: Path) -> None:
         beside_itself(figures, LIGER_SCRIPT)
 
 
-def cause(case: Any) -> str:
-    return str(case.get("diagnosis", {}).get("cause", ""))
+def diagnosis(case: Any, member: str = "cause") -> str:
+    return str(case.get("why", {}).get("diagnosis", {}).get(member, ""))
 
 
 def compare_liger(figures: Figures, checkout: Path, edited: bool) -> list[Any]:
@@ -169,7 +169,8 @@ def compare_liger(figures: Figures, checkout: Path, edited: bool) -> list[Any]:
             edit(LIGER_OPS, "Y = torch.empty((n", "spare = torch.empty_like(X); Y = torch.empty((n")
             edit(LIGER_OPS, "ctx.offset = offset", "sum(range(10_000)); ctx.offset = offset")
         commit("Edit")
-        comparison, seconds = warpwatch("compare", "HEAD~", "HEAD", statuses=(0, 1, 2))
+        words = ("compare", "HEAD~", "HEAD", "--explain", "--counters", "none")
+        comparison, seconds = warpwatch(*words, statuses=(0, 1, 2))
     cases: list[Any] = comparison["cases"]
     figures.note(f"Liger-Kernel's revisions, {len(cases)} rows", seconds, "s")
     renamed = [case for case in cases if case["verdict"] in ("added", "removed", "failed")]
@@ -178,9 +179,8 @@ def compare_liger(figures: Figures, checkout: Path, edited: bool) -> list[Any]:
     for case in cases:
         if case["verdict"] != "unchanged":
             axes = re.findall(r"(?:operation_mode|provider|\bx)=(\w+)", case["id"])
-            print(
-                "   ", *axes, *(case.get(k) for k in ("metric", "verdict", "change")), cause(case)
-            )
+            facts = (case.get(key) for key in ("metric", "verdict", "change"))
+            print("   ", *axes, *facts, diagnosis(case, "text")[:200])
     return cases
 
 
@@ -197,15 +197,16 @@ def liger_edits(figures: Figures, checkout: Path) -> None:
         own = (c for c in cases if "provider=liger" in c["id"] and f"mode={mode}" in c["id"])
         return [case for case in own if case["metric"] == metric]
 
-    for what, mode, metric in (
-        ("num_warps", "backward", "time"),
-        ("a slower wrapper", "forward", "host_time"),
-        ("a larger temporary", "forward", "device_memory"),
+    for what, mode, metric, cause in (
+        ("num_warps", "backward", "time", "block-size"),
+        ("a slower wrapper", "forward", "host_time", "host-code"),
+        ("a larger temporary", "forward", "device_memory", "allocation"),
     ):
-        found = sum(case["verdict"] == "regressed" for case in rows(mode, metric))
-        figures.at_least(f"  {what}, cases found", found, max(1, len(rows(mode, metric))))
-    named = sum(cause(case) == "block-size" for case in rows("backward", "time"))
-    figures.at_least("  num_warps, with that cause", named, len(rows("backward", "time")))
+        edited = rows(mode, metric)
+        found = sum(case["verdict"] == "regressed" for case in edited)
+        figures.at_least(f"  {what}, cases found", found, max(1, len(edited)))
+        named = sum(diagnosis(case) == cause for case in edited)
+        figures.at_least(f"    with the cause {cause}", named, len(edited))
     untouched = [case for case in cases if "provider=huggingface" in case["id"]]
     untouched += rows("forward", "time") + rows("backward", "device_memory")
     false = sum(case["verdict"] in ("regressed", "improved") for case in untouched)

@@ -6,12 +6,13 @@ import functools
 import gc
 import inspect
 import itertools
+import os
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from . import _arrays, _engine, _library, _pools
+from . import _arrays, _engine, _functions, _library, _pools
 from ._backward import Backward, Gradients
 from ._checks import Checks, Values
 from ._library import Call, library
@@ -50,6 +51,7 @@ class Calls:
         self._results: collections.deque[object] = collections.deque()
         self._placeholders: collections.deque[object] = collections.deque()
         self._watching = contextlib.ExitStack()
+        self._saves: list[Callable[[], None]] = []
 
         names: list[int | str] = [*range(len(args)), *keywords]
         self._restored = {_position(name, names) for name in options.get("overwrites", ())}
@@ -76,6 +78,8 @@ class Calls:
         self.copies = [] if self.rotation.sizes else [self.rotation.copy_to([])]
 
     def close(self) -> None:
+        for save in self._saves:
+            save()
         self._watching.close()
         self._results.clear()
         self._placeholders.clear()
@@ -127,6 +131,9 @@ class Calls:
             function = backward.run
         elif not self._host and "jax" in sys.modules:
             function = _awaited(function)
+        if _functions.FILE_VARIABLE in os.environ:
+            function = watched = _functions.Watched(function)
+            self._saves.append(watched.save)
         staged = False
         use = _pools.Use()
 

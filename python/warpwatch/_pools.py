@@ -51,7 +51,7 @@ class Use:
         self.temporaries += [functools.partial(allocate, size) for size in sizes]
 
 
-def _pooling_torch() -> Any:
+def pooling_torch() -> Any:
     """Its other allocator, cudaMallocAsync, is CUDA's own."""
     torch = sys.modules.get("torch")
     pools = torch and torch.cuda.is_initialized() and torch.cuda.get_allocator_backend() == "native"
@@ -122,7 +122,7 @@ def _watch_cupy(cupy: Any, use: Use) -> Iterator[None]:
 
 def watch(stack: contextlib.ExitStack, use: Use) -> None:
     """`use` is complete once the stack is closed."""
-    if torch := _pooling_torch():
+    if torch := pooling_torch():
         stack.enter_context(_watch_torch(torch, use))
     if cupy := sys.modules.get("cupy"):
         stack.enter_context(_watch_cupy(cupy, use))
@@ -130,7 +130,7 @@ def watch(stack: contextlib.ExitStack, use: Use) -> None:
 
 def poison_freed(expected: object) -> None:
     """`empty` hands out memory that was just freed, which may hold another call's right result."""
-    if torch := _pooling_torch():
+    if torch := pooling_torch():
         device = torch.device("cuda", torch.cuda.current_device())
         torch.cuda.synchronize()
         for address, size, in_use in list(_torch_blocks(torch)):

@@ -94,6 +94,25 @@ def test_explaining_a_case_starts_only_its_script_and_lists_nothing_again():
     assert (starts.count("b") - starts.count("a"), starts.split()[-1]) == (1, "b")
 
 
+def test_explaining_a_slower_wrapper_and_a_temporary_names_their_functions():
+    text = """
+        import cupy
+        def check(): sum(range({count}))
+        def launch():
+            scratch = cupy.empty({size})
+            kernel(5000)
+        do_bench(lambda: (check(), launch()))
+        """
+    write_script("base/bench.py", text.format(count=1, size=1000))
+    write_script("head/bench.py", text.format(count=30_000, size=5000))
+    words = ("compare", "base/bench.py", "head/bench.py", "--pairs=4", "--explain", "--format=json")
+    cases = json.loads(warpwatch(*words, env=libraries(), status=1).stdout)["cases"]
+    found = {case["metric"]: case["why"]["diagnosis"] for case in cases if "why" in case}
+    assert found["host_time"]["cause"] == "host-code"
+    assert found["host_time"]["text"].endswith("s in check (bench.py).")
+    assert found["device_memory"]["text"] == "More is allocated: +4.00 kB in launch (bench.py)."
+
+
 @pytest.fixture
 def project():
     return Repo.create(

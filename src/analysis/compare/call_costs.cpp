@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/diagnosis/call_costs.hpp"
 #include "core/model/metrics.hpp"
 
 namespace warpwatch::compare {
@@ -13,25 +14,46 @@ namespace {
 /// Times the threshold, for the upper end of a quiet row's interval.
 constexpr double kMostUnboundedThresholds = 3;
 
+/// The match of each case's `time`, where both sides have one.
+std::map<CaseId, const Match*> times_of(const std::vector<Match>& matches) {
+  std::map<CaseId, const Match*> times;
+  for (const auto& match : matches) {
+    const auto& [base, head] = match;
+    if (is_ok(base) && is_ok(head) && head->metric == "time") times[head->id] = &match;
+  }
+  return times;
+}
+
 }  // namespace
 
 std::vector<double> least_changes(const std::vector<Match>& matches) {
-  std::map<CaseId, const Result*> times;
-  for (const auto& [base, head] : matches) {
-    if (is_ok(base) && is_ok(head) && head->metric == "time") times[head->id] = head;
-  }
+  const auto times = times_of(matches);
   std::vector<double> least(matches.size());
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const auto& [base, head] = matches[i];
     if (!is_ok(base) || !is_ok(head) || head->unit != "s" || base->value <= 0) continue;
     const auto found = times.find(head->id);
-    const auto* time = found != times.end() ? found->second : nullptr;
+    const auto* time = found != times.end() ? found->second->head : nullptr;
     // Other tools have a wall_time too.
     const bool is_ungated = time != nullptr && time->gated == false;
     if (head->metric != kHostTime && !(head->metric == kWallTime && is_ungated)) continue;
     least[i] = least_host_change({time != nullptr ? time->value : 0, base->value});
   }
   return least;
+}
+
+void explain_costs(const std::vector<Match>& matches, std::span<Row> rows) {
+  const auto times = times_of(matches);
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    auto& row = rows[i];
+    const bool changed = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    if (!changed || !is_beside_time(row.metric)) continue;
+    const auto& [base, head] = matches[i];
+    const auto time = is_ok(base) && is_ok(head) ? times.find(head->id) : times.end();
+    if (time == times.end()) continue;
+    row.why.diagnosis =
+        diagnosis::diagnose_cost({*base, *time->second->base}, {*head, *time->second->head});
+  }
 }
 
 void drop_mean_times(std::vector<Match>& matches) {

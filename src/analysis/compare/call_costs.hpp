@@ -12,6 +12,9 @@ namespace warpwatch::compare {
 /// except for a time on the host, which must change by enough for a caller to feel it.
 std::vector<double> least_changes(const std::vector<Match>& matches);
 
+/// Gives each of those rows that changed its likely cause. `rows` are those of `matches`.
+void explain_costs(const std::vector<Match>& matches, std::span<Row> rows);
+
 /// A comparison judges the mean from the samples of `time`, so it needs no `mean_time`.
 void drop_mean_times(std::vector<Match>& matches);
 

@@ -176,6 +176,7 @@ Comparison compare(const Run& base, const Run& head, const Options& options) {
     test.judge(family * options.shards + (test.shares_error_rate() ? 0 : 1), *row);
     respect_rounding(matches[row - comparison.rows.data()], *row);
   }
+  explain_costs(matches, comparison.rows);
   relate_traced_metrics(matches, comparison);
   mark_gaps(base, head, matches, options, comparison.rows);
   mark_quiet_rows(comparison.rows);

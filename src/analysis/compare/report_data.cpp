@@ -51,7 +51,10 @@ Object row_json(const Row& row) {
   put(json, "note", row.note);
   put(json, "acknowledged", row.acknowledged);
   put(json, "warnings", row.warnings);
-  if (!row.why.kernels.empty() || !row.why.facts.empty()) json["why"] = explanation_json(row.why);
+  const auto& why = row.why;
+  if (!why.kernels.empty() || !why.facts.empty() || !why.diagnosis.cause.empty()) {
+    json["why"] = explanation_json(why);
+  }
   put(json, "profile", row.profile);
   return json;
 }

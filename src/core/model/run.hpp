@@ -136,6 +136,8 @@ struct Result {
   /// to matter.
   double rounding = 0;
   Method method;
+  /// For a cost beside `time`: how much of it arises in each Python function, by a profile.
+  std::map<std::string, double> functions;
 
   /// Sets `value`, `interval` and the method's `estimator` from the launches.
   void summarize();

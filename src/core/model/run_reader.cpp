@@ -239,6 +239,11 @@ Result read_result(const Json& json) {
   for (const auto& item : json.items("kernels")) result.kernels.push_back(read_kernel(item));
   if (const auto item = json.find("conditions")) result.conditions = read_conditions(*item);
   if (const auto item = json.find("profile")) result.profile = read_profile(*item);
+  if (const auto functions = json.find("functions")) {
+    for (const auto& [name, share] : functions->members()) {
+      result.functions[name] = read_share(share) * unit.scale;
+    }
+  }
   for (const auto& item : json.items("warnings")) result.warnings.push_back(read_warning(item));
   if (const auto item = json.find("placing"); item && result.status == Status::ok) {
     result.placing = read_placing(*item);

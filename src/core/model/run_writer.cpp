@@ -121,6 +121,7 @@ void to_json(nlohmann::ordered_json& json, const Result& result) {
   put(json, "kernels", result.kernels);
   put(json, "conditions", result.conditions);
   put(json, "profile", result.profile);
+  put(json, "functions", result.functions);
   put(json, "warnings", result.warnings);
   if (ok && result.placing) json["placing"] = placing_json(*result.placing);
   if (ok && !result.launches.empty()) json["launches"] = launches_json(result.launches);

@@ -53,7 +53,9 @@ class Family {
 
   /// Says whether the parent has begun another launch. The last must have been ended.
   bool fork(const os::Command& command) {
-    if (!parent_ || command.argv != first_.argv || command.directory != first_.directory) {
+    const auto is_kept = [&](const auto& was) { return command.environment.contains(was.first); };
+    if (!parent_ || command.argv != first_.argv || command.directory != first_.directory ||
+        !std::ranges::all_of(first_.environment, is_kept)) {
       return false;
     }
     std::string request;
@@ -199,11 +201,11 @@ conductor::StartProcess Forks::start(os::Command command, os::Process::Output ou
     if (choice == "0" || state->times_host) return fresh(socket);
     auto own = command;
     own.environment[protocol::kSocketVariable] = socket;
+    if (verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
     auto family = std::move(state->idle);
     if (!family || !family->fork(own)) {
       // Its forks would be profiled too.
       if (own.environment.contains("CUDA_INJECTION64_PATH")) return fresh(socket);
-      if (verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
       family = std::make_unique<Family>(own, output);
     }
     family->process().set_output(output);

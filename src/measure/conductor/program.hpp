@@ -18,7 +18,7 @@ struct Program {
   std::vector<std::string> intercept;  ///< Its own timing functions, beside those of the settings.
   /// What its adapter learnt at some cost, for when it or a copy of it is opened again.
   std::shared_ptr<std::any> learnt = std::make_shared<std::any>();
-  bool for_one_pass = false;  ///< It is opened for a pass over one case, so one process will do.
+  bool for_one_pass = false;  ///< It is opened for a profile, so a script must not report.
 
   /// `learnt`, which begins as an empty T.
   template <class T>

@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "analysis/hotspots/hotspots.hpp"
+#include "core/model/json.hpp"
 #include "core/model/units.hpp"
 #include "core/model/warning_kinds.hpp"
+#include "core/os/files.hpp"
 #include "core/text/log.hpp"
 #include "measure/adapters/gpu_choice.hpp"
 #include "measure/adapters/suites.hpp"
@@ -156,6 +158,31 @@ Sampled sample_case(conductor::Session& session, const Target& target, const Res
                  run_case(session, target, injection.environment(), timed, 0);
                }));
   return sampled;
+}
+
+void profile_functions(conductor::Session& session, Target target, const std::set<CaseId>& cases,
+                       Run& run) {
+  const os::TempDir folder;
+  const auto file = folder.path() / "functions.json";
+  // python/warpwatch/_functions.py writes it as each case closes.
+  target.program.command.environment["WARPWATCH_FUNCTIONS"] = file;
+  target.program.for_one_pass = true;
+  const auto keep = [&](const CaseId& id, const Json& metrics) {
+    for (auto& result : run.results) {
+      const auto functions = result.id == id ? metrics.find(result.metric) : std::nullopt;
+      if (!functions) continue;
+      for (const auto& [name, share] : functions->members())
+        result.functions[name] = share.number();
+    }
+  };
+  adapters::open_suite(session, target.program, target.import_defaults)
+      ->launch([&](const CaseId& id) { return cases.contains(id); },
+               [&](const std::vector<Result>& results) {
+                 if (results.empty() || !exists(file)) return;
+                 for_each_json(os::read_text(file), file.native(),
+                               [&](const Json& json) { keep(results[0].id, json); });
+                 remove(file);
+               });
 }
 
 const Target& target_of(std::span<const Target> targets, const CaseId& id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "analysis/hotspots/sources.hpp"
@@ -53,6 +54,11 @@ trace_data::CountedLaunches count_command(conductor::Session& session, os::Comma
 /// to skip.
 Sampled sample_case(conductor::Session& session, const Target& target, const Result& timed,
                     const SamplingOptions& options);
+
+/// Launches the program once more, and gives `functions` to the `host_time` and `device_memory` of
+/// those of these cases that are its own. Only a Python benchmark has any.
+void profile_functions(conductor::Session& session, Target target, const std::set<CaseId>& cases,
+                       Run& run);
 
 /// The one whose suite the case is of, or the only one. Throws if there is none.
 const Target& target_of(std::span<const Target> targets, const CaseId& id);

@@ -164,6 +164,31 @@ std::vector<std::pair<Result*, Result*>> regressed_results(Run& base, Run& head,
   return results;
 }
 
+/// Profiles the cases whose `host_time` or `device_memory` regressed, in one launch of each
+/// program.
+void profile_costs(conductor::Session& session, const Subject& base, const Subject& head,
+                   const compare::Options& judging) {
+  if (base.targets.empty() || head.targets.empty()) return;
+  std::set<std::pair<std::string, Params>> costlier;  // Two sides' suites may have other names.
+  for (const auto& row : compare::compare(base.run, head.run, judging).rows) {
+    const bool is_cost = row.metric == kHostTime || row.metric == kDeviceMemory;
+    if (is_cost && row.verdict == Verdict::regressed) costlier.emplace(row.id.name, row.id.params);
+  }
+  for (const auto* side : {&base, &head}) {
+    std::map<const Target*, std::set<CaseId>> cases;
+    try {
+      for (const auto& result : side->run.results) {
+        if (!is_beside_time(result.metric)) continue;
+        if (!costlier.contains({result.id.name, result.id.params})) continue;
+        cases[&target_of(side->targets, result.id)].insert(result.id);
+      }
+      for (const auto& [target, own] : cases) profile_functions(session, *target, own, side->run);
+    } catch (const std::runtime_error& error) {
+      head.run.warnings.push_back({warn::kNoProfile, error.what()});
+    }
+  }
+}
+
 }  // namespace
 
 bool profile_regressions(const Subject& base, const Subject& head, const compare::Options& judging,
@@ -203,6 +228,11 @@ bool profile_regressions(const Subject& base, const Subject& head, const compare
     } catch (const os::Interrupted&) {
       return false;
     }
+  }
+  try {
+    profile_costs(session, base, head, judging);
+  } catch (const os::Interrupted&) {
+    return false;
   }
   return true;
 }

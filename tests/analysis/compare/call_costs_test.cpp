@@ -35,6 +35,27 @@ TEST(CallCosts, TheHostsTimeRegressesOnlyByEnoughToSlowACaller) {
   EXPECT_EQ(host_verdict(1000, 20, 80), Verdict::regressed);
 }
 
+/// The diagnosis of a host's time that went from 20 to 60 µs.
+diagnosis::Diagnosis why_host_grew(double head_time, double head_launches, bool gated) {
+  auto base = run_costing(15, 20);
+  auto head = run_costing(head_time, 60, 0, -0.01);
+  base.results[0].kernels = {{.name = "k", .count = 2}};
+  head.results[0].kernels = {{.name = "k", .count = head_launches}};
+  base.results[0].gated = head.results[0].gated = gated;
+  base.results[1].functions = {{"f (a.py)", 10e-6}, {"g (a.py)", 5e-6}};
+  head.results[1].functions = {{"f (a.py)", 12e-6}, {"h (b.py)", 38e-6}};
+  return compare(base, head).rows.at(1).why.diagnosis;
+}
+
+TEST(CallCosts, ASlowerHostIsPutDownToItsCodeItsLaunchesOrItsWaiting) {
+  EXPECT_EQ(why_host_grew(15, 2, true).text(),
+            "More time in the host's code around the same number of launches (2). Under Python's "
+            "profiler: +38.00 µs in h (b.py).");
+  EXPECT_EQ(why_host_grew(15, 6, true).cause, "host-launches");
+  EXPECT_EQ(why_host_grew(55, 2, false).cause, "host-waits");
+  EXPECT_EQ(why_host_grew(55, 2, true).cause, "host-code");
+}
+
 TEST(CallCosts, OnlyThoseThatChangedHaveRows) {
   const auto same = compare(run_costing(5, 20, 1e6), run_costing(5, 21, 1e6, -0.06));
   EXPECT_EQ(same.rows.at(1).verdict, Verdict::inconclusive);
