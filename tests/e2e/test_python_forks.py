@@ -180,6 +180,25 @@ def test_a_script_is_listed_and_launched_from_one_import_and_keeps_its_report(en
     assert (log(), Path("out").read_text()) == ("slow", "took 0.005\n")
 
 
+def test_a_scripts_imports_are_done_once_though_it_prepares_for_them(env):
+    write("lib/late.py", "import os, time\nos.system('echo slow >>log')\ntime.sleep(0.26)")
+    text = """
+        import os, sys
+        sys.path.insert(0, os.path.join(os.path.dirname(__file__), "lib"))
+        os.environ["CUDA_VISIBLE_DEVICES"] = "7"
+        try:
+            import late
+        except ImportError:
+            late = None
+        print("heading", os.getenv("CUDA_VISIBLE_DEVICES"))
+        import json
+        do_bench(lambda: kernel(5000))
+        """
+    words = ("run", write_script("bench.py", text), "--no-record", "--launches=2")
+    assert "heading 0" in warpwatch(*words, env={**env, "CUDA_VISIBLE_DEVICES": "0"}).stderr
+    assert log() == "slow"
+
+
 def test_a_folder_that_a_scripts_imports_make_is_there_in_every_launch(env):
     write("slow.py", "import os, time\nos.makedirs('results', exist_ok=True)\ntime.sleep(0.26)")
     path = write_script("bench.py", "open('results/a', 'w')\ndo_bench(lambda: kernel(5000))")

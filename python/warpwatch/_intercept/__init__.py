@@ -4,8 +4,10 @@ The script keeps control. Each timing function is replaced by one that stops at 
 conductor measure it or pass it by, and then returns what the script expects.
 """
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 
 from .. import _fork, _worker
 from . import _random, _timing_functions, _tuning
@@ -13,6 +15,17 @@ from ._journal import Journal
 from ._launch import Launch
 from ._preload import preload
 from ._program import Program
+
+DEVICES = "CUDA_VISIBLE_DEVICES"
+
+
+@contextlib.contextmanager
+def _same_devices() -> Iterator[None]:
+    """--device chooses among the GPUs that the user's shell shows, whatever the script sets."""
+    shown = os.environ.get(DEVICES)
+    yield
+    os.environ.pop(DEVICES, None)
+    os.environ.update({} if shown is None else {DEVICES: shown})
 
 
 def main() -> None:
@@ -36,7 +49,7 @@ def main() -> None:
         _random.seed_all()
         _tuning.share_results(os.environ.pop("WARPWATCH_TUNING"))
         defined_here = _timing_functions.replace_all(launch, named)
-        with _fork.importing():
+        with _fork.importing(), _same_devices():
             program = Program.find(sys.argv[1:])
             journal.watch(program.file)
             imports, rest = program.load(defined_here)

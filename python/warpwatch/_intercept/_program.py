@@ -23,10 +23,34 @@ Step = Callable[[], object]
 
 DECORATORS = "__warpwatch_intercept__"
 
+# What scripts call to prepare their imports.
+PREPARERS = {"sys", "os", "pathlib", "Path", "str", "site", "warnings", "logging", "matplotlib"}
 
-def _is_preamble(statement: ast.stmt) -> bool:
-    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    return is_docstring or isinstance(statement, ast.Import | ast.ImportFrom)
+
+def _root_of(node: ast.AST) -> str:
+    """`os` for `os.path.join(a, b).strip`."""
+    while isinstance(node, ast.Attribute | ast.Call | ast.Subscript):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _only_prepares(node: ast.AST) -> bool:
+    """Whether it can neither use the GPU nor print, but for what it imports."""
+    if getattr(node, "decorator_list", None):
+        return False
+    if isinstance(node, ast.Call) and _root_of(node) not in PREPARERS:
+        return False
+    unrun = node.body if isinstance(node, ast.FunctionDef) else []
+    return all(_only_prepares(part) for part in ast.iter_child_nodes(node) if part not in unrun)
+
+
+def _preamble(body: list[ast.stmt]) -> list[ast.stmt]:
+    """The leading imports, and what stands among them, such as a change of sys.path."""
+    leading = list(itertools.takewhile(_only_prepares, body))
+    kinds = ast.Import | ast.ImportFrom
+    while leading and not any(isinstance(part, kinds) for part in ast.walk(leading[-1])):
+        leading.pop()
+    return leading
 
 
 def _is_test_file(file: Path) -> bool:
@@ -77,7 +101,7 @@ class Program:
         with tokenize.open(self.file) as source:
             body = ast.parse(source.read(), self.file).body
         _decorate(body, set(own))
-        imports = list(itertools.takewhile(_is_preamble, body))
+        imports = _preamble(body)
         futures = [node for node in imports if getattr(node, "module", "") == "__future__"]
 
         main = ModuleType("__main__")

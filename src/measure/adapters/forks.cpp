@@ -31,8 +31,10 @@ std::string users_choice(const os::Command& command) {
   return choice;
 }
 
+}  // namespace
+
 /// The process that we started, and the parent within it, once one has connected.
-class Family {
+class Forks::Family {
  public:
   Family(os::Command command, os::Process::Output output)
       : first_(std::move(command)), listener_(socket()), process_(offered(first_), output) {}
@@ -155,8 +157,6 @@ class Family {
   pid_t launch_ = 0;  ///< Zero as long as it is in the group of `process_`.
   std::optional<os::Ending> ending_;
 };
-
-}  // namespace
 
 struct Forks::State {
   std::unique_ptr<Family> idle;

@@ -32,6 +32,7 @@ class Forks {
                                               bool verbose) const;
 
  private:
+  class Family;
   struct State;
   class Launch;
   std::shared_ptr<State> state_;
