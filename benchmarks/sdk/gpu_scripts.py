@@ -132,7 +132,7 @@ def liger_copy(checkout: Path) -> Iterator[None]:
     with copy_of(checkout, "src", "benchmark"):
         # Its scripts ask for the version of the installed package.
         note = Path("src/liger_kernel-0.dist-info/METADATA")
-        note.parent.mkdir()
+        note.parent.mkdir(exist_ok=True)
         note.write_text("Metadata-Version: 2.1\nName: liger_kernel\nVersion: 0\n")
         yield
 

@@ -102,11 +102,57 @@ def test_a_fork_has_the_suites_own_variables_and_random_numbers(env):
     before = "import os, random, slow, time\nrandom.seed(7)\nos.environ['PYTHONPATH'] = 'own'"
     write("prepares.py", before + "\ntime.sleep(0.25)")
     write("draws.py", "import prepares, random\nfile = open('/dev/zero')\nx = random.random()")
-    body = "log((draws.x, os.environ['PYTHONPATH'], os.getenv('PYTORCH_NVML_BASED_CUDA_CHECK')))"
+    body = "log((draws.x, os.environ['PYTHONPATH']))"
     Path(suite(body=body)).write_text("import draws" + Path("bench.py").read_text())
     run("bench.py", launches=2, env=env)
     assert log().count("slow") == 1
-    assert log().count("(0.32383276483316237, 'own', None)") == 2
+    assert log().count("(0.32383276483316237, 'own')") == 2
+
+
+def library(env, name="heavy", text=""):
+    start = f"import os, time\nos.system('printf \"{name} \" >>log')\ntime.sleep(0.26)"
+    write(f"site-packages/{name}.py", start + text)
+    return {**env, "PYTHONPATH": f"{env['PYTHONPATH']}:{Path('site-packages').resolve()}"}
+
+
+@pytest.mark.parametrize(
+    ("imports", "body"), [("device = open('/dev/zero')\nimport heavy", ""), ("", "import heavy")]
+)
+def test_a_library_that_is_imported_after_the_fork_is_then_imported_before_it(env, imports, body):
+    run(suite(imports, body), launches=4, env=library(env))
+    assert [log().count(word) for word in ("slow", "heavy", "case")] == [1, 2, 4]
+
+
+@pytest.mark.parametrize(
+    ("before", "within"), [("os.environ['MODE'] = 'x'", ""), ("pass", "\nimport own")]
+)
+def test_a_library_keeps_its_place_if_that_may_matter_to_it(env, before, within):
+    write("own.py", "")
+    run(suite(body=f"{before}; import heavy"), launches=3, env=library(env, text=within))
+    assert log() == "slow rest" + " case heavy" * 3
+
+
+def test_a_script_that_imports_within_a_function_is_forked_from_its_second_process(env):
+    text = "def main():\n    import heavy\n    do_bench(lambda: kernel(5000))\nmain()"
+    run(write_script("bench.py", text), launches=3, env=library(env))
+    assert log() == "heavy heavy"
+
+
+def test_pytorch_counts_the_gpus_without_starting_cuda_in_the_parent(env):
+    text = """
+import sys, types
+def count():
+    sys.device = open("/dev/zero")
+    return 2
+_C = types.SimpleNamespace(_cuda_getDeviceCount=count)
+cuda = None
+"""
+    path = suite(
+        "import torch\nlog(torch._C._cuda_getDeviceCount())\ndel sys.modules['torch']",
+        "log(torch._C._cuda_getDeviceCount.__name__)",
+    )
+    run(path, launches=2, env=library(env, "torch", text))
+    assert log() == "slow torch 2 rest case count case count"
 
 
 def test_exit_handlers_run_and_buffers_are_written_in_every_launch(env):

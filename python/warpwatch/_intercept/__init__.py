@@ -17,6 +17,7 @@ from ._preload import preload
 from ._program import Program
 
 DEVICES = "CUDA_VISIBLE_DEVICES"
+ORDERS = ("WARPWATCH_JOURNAL", "WARPWATCH_OWN_TIMING")
 
 
 @contextlib.contextmanager
@@ -35,12 +36,11 @@ def main() -> None:
     with _worker.working() as conductor:
         journal, launch = Journal(), Launch(conductor)
 
-        orders = dict.fromkeys(("WARPWATCH_JOURNAL", "WARPWATCH_OWN_TIMING"), "")
+        first = {name: os.environ.get(name, "") for name in ORDERS}
 
         def read_orders() -> None:
             """A fork is told only those that differ from the first launch's."""
-            orders.update({name: os.environ.pop(name, was) for name, was in orders.items()})
-            folder, own_timing = orders.values()
+            folder, own_timing = (os.environ.pop(name, first[name]) for name in ORDERS)
             journal.keep_in(folder)
             launch.reports, launch.own_timing = not folder, bool(own_timing)
 

@@ -68,8 +68,10 @@ class Forks::Family {
     process_.wait(0);
     process_.clear_log();
     parent_->send(request);
+    // An earlier parent first reports the end of a later one, if that has died.
+    for (launch_ = 0; parent_ && launch_ == 0;) hear_news();
     ending_.reset();
-    return hear_pids();
+    return parent_.has_value();
   }
 
   Event wait(double deadline, int descriptor) {
@@ -83,23 +85,17 @@ class Forks::Family {
     return process_.wait(0, descriptor) == Event::readable ? Event::readable : Event::ended;
   }
 
-  void signal(int number) const {
-    if (launch_ == 0) {
-      kill(-process_.pid(), number);
-    } else if (kill(-launch_, number) != 0) {
-      kill(launch_, number);  // It has not made its session yet.
-    }
-  }
+  void signal(int number) const { kill(-(launch_ != 0 ? launch_ : process_.pid()), number); }
 
   /// Ends the launch and what it started, and says whether the parent can go on.
   bool end_launch() {
-    if (!parent_ && is_calling()) hear_news();
+    while (has_news()) hear_news();
     if (launch_ == 0) return false;
     signal(SIGKILL);
     if (!parent_) return false;
     // As for any process, only one that exits by itself may leave daemons, and not in its group.
     if (!ending_ || ending_->signal != 0) os::Descendants(parent_pid_).kill_all();
-    if (!ending_) hear_news();
+    while (parent_ && !ending_) hear_news();
     return parent_.has_value();
   }
 
@@ -115,36 +111,27 @@ class Forks::Family {
     return parent_ ? parent_->descriptor() : listener_.descriptor();
   }
 
-  [[nodiscard]] bool is_calling() const {
-    pollfd polled{listener_.descriptor(), POLLIN, 0};
+  [[nodiscard]] bool has_news() const {
+    pollfd polled{news(), POLLIN, 0};
     return poll(&polled, 1, 0) > 0;
   }
 
-  /// Gives nothing, and lets the parent go, if it has died or doesn't answer.
-  std::optional<std::array<int, 2>> hear() {
-    std::array<int, 2> numbers{};
-    const timeval limit{static_cast<time_t>(kAnswerSeconds), 0};
-    setsockopt(parent_->descriptor(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-    if (recv(parent_->descriptor(), numbers.data(), sizeof numbers, MSG_WAITALL) ==
-        sizeof numbers) {
-      return numbers;
-    }
-    parent_.reset();
-    return std::nullopt;
-  }
-
-  bool hear_pids() {
-    const auto pids = hear();
-    if (pids) std::tie(parent_pid_, launch_) = std::tuple_cat(*pids);
-    return pids.has_value();
-  }
-
+  /// Lets the parent go if it has died, or doesn't answer.
   void hear_news() {
     if (!parent_) {
       parent_ = listener_.accept();
-      hear_pids();
-    } else if (const auto ending = hear()) {
-      ending_ = os::Ending{(*ending)[0], (*ending)[1]};
+      const timeval limit{static_cast<time_t>(kAnswerSeconds), 0};
+      setsockopt(parent_->descriptor(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    }
+    std::array<int, 3> numbers{};
+    const auto& [has_ended, first, second] = numbers;
+    if (recv(parent_->descriptor(), &numbers, sizeof numbers, MSG_WAITALL) != sizeof numbers) {
+      parent_.reset();
+    } else if (has_ended != 0) {
+      ending_ = os::Ending{first, second};
+    } else {
+      parent_pid_ = first;
+      launch_ = second;
     }
   }
 
@@ -159,6 +146,7 @@ class Forks::Family {
 };
 
 struct Forks::State {
+  os::TempDir folder;  ///< The launches note there what they had to import after the fork.
   std::unique_ptr<Family> idle;
   bool times_host = false;
 };
@@ -192,16 +180,18 @@ class Forks::Launch final : public conductor::WorkerProcess {
 
 Forks::Forks() : state_(std::make_shared<State>()) {}
 
-conductor::StartProcess Forks::start(os::Command command, os::Process::Output output,
-                                     bool verbose) const {
+conductor::StartProcess Forks::start(const conductor::Session& session, os::Command command,
+                                     os::Process::Output output) const {
   const auto choice = users_choice(command);
   const auto fresh = conductor::child_processes(command, output);
-  return [=, state = state_](
+  return [=, &session, state = state_](
              const std::filesystem::path& socket) -> std::unique_ptr<conductor::WorkerProcess> {
-    if (choice == "0" || state->times_host) return fresh(socket);
+    const bool is_doubted = state->times_host || (session.wants_fresh_processes && choice != "1");
+    if (choice == "0" || is_doubted) return fresh(socket);
     auto own = command;
     own.environment[protocol::kSocketVariable] = socket;
-    if (verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
+    own.environment["WARPWATCH_LATE"] = state->folder.path() / "late";
+    if (session.settings.verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
     auto family = std::move(state->idle);
     if (!family || !family->fork(own)) {
       // Its forks would be profiled too.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "measure/conductor/session.hpp"
 #include "measure/conductor/worker_process.hpp"
 
 namespace warpwatch::adapters {
@@ -9,27 +10,29 @@ namespace warpwatch::adapters {
 /// The launches of one Python suite, which pays for its imports once if it can.
 ///
 /// The first launch is an ordinary process. If its imports are slow, it leaves a parent behind that
-/// has done them and has not initialized CUDA (python/warpwatch/_fork.py). That parent connects to
+/// has done them and has not initialized CUDA (python/warpwatch/_fork). That parent connects to
 /// the socket in WARPWATCH_PARENT, and the later launches are its forks, one at a time:
 ///
-///     parent -> us    two ints: its own pid, and that of the launch, which leads a session
-///     parent -> us    two ints, once that has ended: its exit status and its signal
-///     us -> parent    NAME=VALUE and a zero byte for each variable in which the next launch
+///     to us           three ints: 0, the parent's pid, and that of the launch, a session's leader
+///     to us           three ints, once that has ended: 1, its exit status and its signal
+///     to the parent   NAME=VALUE and a zero byte for each variable in which the next launch
 ///                     differs from the first, and then a newline
 ///
+/// A launch may leave a new parent, which takes the socket over, and says so by the first message.
 /// They all stay below the first process's keeper, and print into its log. The parent exits when
 /// the last copy of this object goes.
 ///
 /// Forks share an address layout and a hash seed, and so an offset in their speed on the host that
-/// their spread would not show. So a suite that is timed on the host gets fresh interpreters.
+/// their spread would not show. So a suite that is timed on the host gets fresh interpreters,
+/// and so do all once the session wants fresh processes.
 class Forks {
  public:
   Forks();
 
-  /// The commands may differ only in variables that the imports don't read. If `verbose`, the
-  /// first launch says what keeps its forks from starting later.
-  [[nodiscard]] conductor::StartProcess start(os::Command command, os::Process::Output output,
-                                              bool verbose) const;
+  /// The commands may differ only in variables that the imports don't read.
+  [[nodiscard]] conductor::StartProcess start(const conductor::Session& session,
+                                              os::Command command,
+                                              os::Process::Output output) const;
 
  private:
   class Family;

@@ -78,8 +78,8 @@ std::unique_ptr<conductor::Suite> open_python(conductor::Session& session,
   start_as(program.command, words);
   return std::make_unique<conductor::WorkerSuite>(
       session, program,
-      conductor::socket_workers(program.kept<Forks>().start(program.command, session.output(),
-                                                            session.settings.verbose)));
+      conductor::socket_workers(
+          program.kept<Forks>().start(session, program.command, session.output())));
 }
 
 std::string interpreter(const os::Command& command) {

@@ -61,8 +61,7 @@ void Script::spawn() {
   command.environment[kJournalVariable] = next_->reports ? "" : journal_->folder().string();
   command.environment[kOwnTimingVariable] = listing_->own_timing ? "1" : "";
   const auto output = next_->reports ? os::Process::Output::show : session_.output();
-  next_->worker = conductor::socket_workers(
-      listing_->forks.start(command, output, session_.settings.verbose))();
+  next_->worker = conductor::socket_workers(listing_->forks.start(session_, command, output))();
 }
 
 void Script::spawn_for_listing() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -28,6 +29,8 @@ class Session {
   [[nodiscard]] Run new_run(const std::optional<Gpu>& gpu) const;
 
   const Settings settings;
+  /// Later launches must not be forks, since a verdict may rest on their parents' offsets.
+  std::atomic<bool> wants_fresh_processes = false;
 
  private:
   std::function<double()> clock_;

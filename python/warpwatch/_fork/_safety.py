@@ -1,7 +1,6 @@
 """Whether a fork of this process, made now, would be as good as a fresh one that got this far."""
 
 import contextlib
-import ctypes
 import fcntl
 import os
 import signal
@@ -9,7 +8,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from pathlib import Path
 
 STATELESS_FILES = {"/dev/null", "/dev/random", "/dev/urandom"}
@@ -19,7 +18,6 @@ HARMLESS_THREADS = {"jemalloc_bg_thd"}
 THREAD_EXIT_SECONDS = 0.02
 # A parent is kept only while this share of the machine's memory stays free.
 FREE_SHARE = 0.25
-MOST_NVML_USERS = 10_000
 
 
 def open_files() -> dict[int, str]:
@@ -61,7 +59,7 @@ def _has_temporary_folder() -> bool:
     return any(isinstance(o, tempfile.TemporaryDirectory) and o is not torchs for o in owners)
 
 
-def obstacle(inherited: Container[int]) -> str | None:
+def obstacle(inherited: Container[int | None]) -> str | None:
     """What forks would share, or lack. The `inherited` descriptors are none of the suite's.
 
     CUDA is of no use in a fork of a process that has initialized it. Its devices are then open.
@@ -101,17 +99,5 @@ def lost_thread() -> str | None:
     return f"a native thread of {names[0]} runs" if names else None
 
 
-@contextlib.contextmanager
-def nvml_shut_down() -> Iterator[None]:
-    """PyTorch counts the GPUs with NVML, and leaves its devices open. Unlike CUDA, it can be shut
-    down. It counts its users, and each of them gets it back."""
-    users, count = 0, ctypes.c_uint()
-    with contextlib.suppress(OSError):
-        nvml = ctypes.CDLL("libnvidia-ml.so.1", os.RTLD_NOLOAD)
-        # Only a query tells whether it still runs: shutting it down too often is no error.
-        while users < MOST_NVML_USERS and nvml.nvmlDeviceGetCount_v2(ctypes.byref(count)) == 0:
-            nvml.nvmlShutdown()
-            users += 1
-    yield
-    for _ in range(users):
-        nvml.nvmlInit_v2()
+def is_profiled() -> bool:
+    return "CUDA_INJECTION64_PATH" in os.environ
