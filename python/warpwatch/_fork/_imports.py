@@ -47,6 +47,7 @@ class Imports:
         self._saved_at = time.monotonic()
         self._packages: list[str] = []  # Those being imported, from the outermost inwards.
         self._unmovable = 0  # How many modules were loaded that must keep their place.
+        self._noted: set[str] = set()  # The suite may have unloaded one since, on purpose.
         self._open = True
         self._obstacle: str | None = None
         self._undo = contextlib.ExitStack()
@@ -106,6 +107,7 @@ class Imports:
             self._wrap(module._C, "_cuda_getDeviceCount", self._count_gpus)
             self._wrap(module.cuda, "_device_count_nvml", lambda _: -1)
         if is_entry and seconds > LATER_SECONDS and self._unmovable == unmovable:
+            self._noted.add(name)
             _late.note(self._late_file, name, environment, self._packages)
         if not self._packages:
             self._fork_if_worth(LATER_SECONDS)
@@ -117,6 +119,8 @@ class Imports:
         for name in _late.wanted(self._late_file, list(self._packages)):
             if self._obstacle or not self._open:
                 return
+            if name in self._noted:
+                continue
             with contextlib.suppress(Exception):  # It is then tried again in its own place.
                 importlib.import_module(name)
             self._fork_if_worth(LATER_SECONDS)
