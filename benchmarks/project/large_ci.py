@@ -81,14 +81,15 @@ class Suite:
 
 
 def nights(count: int, cases: int) -> Iterator[list[float]]:
-    """Each week adds a case, and every other week a commit makes five cases slower."""
+    """Each week adds a case, and every other week a commit makes five cases slower. The machine has
+    a slow week in every quarter."""
     slowness = [1.0] * (cases - count // 7)
     for night in range(count):
         if night % 7 == 6:
             slowness.append(1.0)
         if night % 14 == 7 and night < count - 35:
             slowness[night : night + 5] = [1.1] * 5
-        yield slowness
+        yield [slow * 1.25 for slow in slowness] if night // 7 % 13 == 6 else slowness
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def commit_header(branch: str, date: int) -> bytes:
 
 def add_year(project: Any, count: int, cases: int) -> None:
     """A commit and a run for each night, as the first release lays them out."""
-    dates = [int(time.time()) + night * DAY for night in range(count)]
+    dates = [int(time.time()) - (count - night) * DAY for night in range(count)]
     with fast_import(project.origin) as stream:
         stream.write(b"reset refs/heads/main\nfrom refs/heads/main^0\n")
         stream.writelines(commit_header("main", date) for date in dates)
@@ -160,7 +161,10 @@ def leave_run(project: Any, slowness: list[float]) -> Any:
     shutil.rmtree(project.results, ignore_errors=True)
     project.results.mkdir()
     commit = event["GITHUB_SHA"]
-    text = Suite().run(slowness, 3, id=commit[:16], commit=commit, branch="main", seconds=1)
+    header = {"id": commit[:16], "commit": commit, "branch": "main", "seconds": 1}
+    suite = Suite()
+    suite.random.seed(commit)
+    text = suite.run(slowness, 3, measured="2100-01-01T00:00:00Z", **header)
     (project.results / "shard-1-of-1.jsonl").write_bytes(text)
     return event
 

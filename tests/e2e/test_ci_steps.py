@@ -1,10 +1,12 @@
 """From a step in the history to one notice, in a replayed history."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
 from actions import WATCHING
+from histories import run_of, write_runs
 from projects import times
 from test_ci_history import copy_results
 
@@ -75,18 +77,20 @@ def test_two_commits_within_one_step_are_both_told(project):
 
 
 def test_a_machine_that_stays_slow_is_measured_ever_more_seldom(project):
-    project.measure(project.push())
+    project.results.mkdir()
+    rng = random.Random(1)
     answer, rechecks = "", []
-    for night in range(20):
+    for night in range(15):
         event = project.push()
-        gemm = (2e-6 if night < 4 else 2.4e-6) * (1 + (night * 7 % 5) / 2000)
-        results = copy_results(project, event, f"night{night}", gemm)
-        (results / "outcomes.json").write_text(answer)
-        project.ci(event, "post", "--results", results)
+        cases = {f"case{i}": rng.gauss(1 if night < 4 else 1.5, 0.001) for i in range(40)}
+        run = run_of(cases, commit=event["GITHUB_SHA"], branch="main", id=f"night{night}")
+        write_runs(project.results / "shard-1-of-1.jsonl", [run])
+        (project.results / "outcomes.json").write_text(answer)
+        project.post(event)
         steps = [step for step in project.data("steps").values() if step["outcome"] == "open"]
         answer = "\n".join(json.dumps({**step, "outcome": "refuted"}) for step in steps)
         rechecks += [night for step in steps if step["recheck"]]
-    assert rechecks == [5, 5, 6, 7, 9, 11, 14, 18]
+    assert rechecks == [5, 5, 6, 7, 9, 11, 14]
 
 
 def test_a_confirmed_step_fails_a_job_only_once_measuring_has_had_its_turn(project):

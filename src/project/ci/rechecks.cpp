@@ -52,8 +52,8 @@ class DoubtFinder {
   /// `changes` are the series' own, the oldest first.
   void look_at(const store::Series& series, std::span<const Change* const> changes, double least) {
     const auto spell = spell_of(series, changes, least);
-    if (!spell) return;
     const auto& key = series.key;
+    if (!spell || runs_after(series, newest_.at(key.machine) - 1) == 0) return;
     const auto known = known_slowdowns(series, changes);
     const auto start = spell->first->since;
 
@@ -174,17 +174,20 @@ class DoubtFinder {
   std::map<std::string, std::size_t> newest_;  ///< The last measured position, by machine.
 };
 
-/// The worst cases, if it is time to measure one of them.
+/// The worst cases, if it is time to measure them.
 std::vector<CaseId> cases_due(std::vector<Doubt> doubts) {
   std::ranges::stable_sort(doubts, std::greater{}, &Doubt::excess);
   std::vector<CaseId> cases;
-  bool due = false;
   for (const auto& doubt : doubts) {
-    if (cases.size() == kMostCasesMeasured) break;
+    if (cases.size() > kMostCasesMeasured) break;
     if (std::ranges::count(cases, doubt.id) == 0) cases.push_back(doubt.id);
-    due |= doubt.due;
   }
-  return due ? cases : std::vector<CaseId>();
+  // Among many, noise makes other cases the worst each night, so those that were measured stand for
+  // them all.
+  const bool due = cases.size() > kMostCasesMeasured ? std::ranges::all_of(doubts, &Doubt::due)
+                                                     : std::ranges::any_of(doubts, &Doubt::due);
+  cases.resize(due ? std::min(cases.size(), kMostCasesMeasured) : 0);
+  return cases;
 }
 
 }  // namespace
