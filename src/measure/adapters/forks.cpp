@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <utility>
 
 #include "core/os/files.hpp"
 #include "core/os/variable.hpp"
@@ -149,6 +150,7 @@ struct Forks::State {
   os::TempDir folder;  ///< The launches note there what they had to import after the fork.
   std::unique_ptr<Family> idle;
   bool times_host = false;
+  bool renewed = false;
 };
 
 /// Has the family to itself while it runs, and hands it back if it can fork again.
@@ -186,8 +188,8 @@ conductor::StartProcess Forks::start(const conductor::Session& session, os::Comm
   const auto fresh = conductor::child_processes(command, output);
   return [=, &session, state = state_](
              const std::filesystem::path& socket) -> std::unique_ptr<conductor::WorkerProcess> {
-    const bool is_doubted = state->times_host || (session.wants_fresh_processes && choice != "1");
-    if (choice == "0" || is_doubted) return fresh(socket);
+    if (choice == "0" || state->times_host) return fresh(socket);
+    if (session.wants_second_parents && !std::exchange(state->renewed, true)) state->idle.reset();
     auto own = command;
     own.environment[protocol::kSocketVariable] = socket;
     own.environment["WARPWATCH_LATE"] = state->folder.path() / "late";

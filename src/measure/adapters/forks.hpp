@@ -23,8 +23,8 @@ namespace warpwatch::adapters {
 /// the last copy of this object goes.
 ///
 /// Forks share an address layout and a hash seed, and so an offset in their speed on the host that
-/// their spread would not show. So a suite that is timed on the host gets fresh interpreters,
-/// and so do all once the session wants fresh processes.
+/// their spread would not show. So a suite that is timed on the host gets fresh interpreters.
+/// For `host_time`, see Session::wants_second_parents.
 class Forks {
  public:
   Forks();

@@ -29,8 +29,9 @@ class Session {
   [[nodiscard]] Run new_run(const std::optional<Gpu>& gpu) const;
 
   const Settings settings;
-  /// Later launches must not be forks, since a verdict may rest on their parents' offsets.
-  std::atomic<bool> wants_fresh_processes = false;
+  /// Launches that are forks must come from a second parent, since a verdict may rest on an offset
+  /// that all forks of the first one share.
+  std::atomic<bool> wants_second_parents = false;
 
  private:
   std::function<double()> clock_;
