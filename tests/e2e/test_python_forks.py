@@ -109,6 +109,14 @@ def test_a_fork_has_the_suites_own_variables_and_random_numbers(env):
     assert log().count("(0.32383276483316237, 'own')") == 2
 
 
+@pytest.mark.parametrize(("choice", "imports"), [("", 2), ("1", 1)])
+def test_an_asv_suite_is_forked_only_if_the_user_chooses(env, choice, imports):
+    write("asv.conf.json", "{}")
+    write("benchmarks/__init__.py", SLOW + "def time_it(): pass")
+    results = run(".", launches=2, env={**env, "WARPWATCH_FORK": choice})
+    assert (len(results["time_it"]["launches"]), log().count("slow")) == (2, imports)
+
+
 def library(env, name="heavy", text=""):
     start = f"import os, time\nos.system('printf \"{name} \" >>log')\ntime.sleep(0.26)"
     write(f"site-packages/{name}.py", start + text)

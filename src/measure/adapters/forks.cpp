@@ -162,7 +162,8 @@ class Forks::Launch final : public conductor::WorkerProcess {
   Launch& operator=(const Launch&) = delete;
 
   ~Launch() override {
-    if (family_->end_launch() && !state_->times_host) state_->idle = std::move(family_);
+    const bool is_wanted = insists_ || !state_->times_host;
+    if (family_->end_launch() && is_wanted) state_->idle = std::move(family_);
   }
 
   Event wait(double deadline, int descriptor) override {
@@ -172,7 +173,7 @@ class Forks::Launch final : public conductor::WorkerProcess {
   void signal(int number) override { family_->signal(number); }
   [[nodiscard]] std::string log() const override { return family_->process().log(); }
   void clear_log() override { family_->process().clear_log(); }
-  void note_host_timing() override { state_->times_host |= !insists_; }
+  void note_host_timing() override { state_->times_host = true; }
 
  private:
   std::shared_ptr<State> state_;
@@ -180,7 +181,9 @@ class Forks::Launch final : public conductor::WorkerProcess {
   bool insists_;
 };
 
-Forks::Forks() : state_(std::make_shared<State>()) {}
+Forks::Forks(bool times_host) : state_(std::make_shared<State>()) {
+  state_->times_host = times_host;
+}
 
 conductor::StartProcess Forks::start(const conductor::Session& session, os::Command command,
                                      os::Process::Output output) const {
@@ -188,7 +191,7 @@ conductor::StartProcess Forks::start(const conductor::Session& session, os::Comm
   const auto fresh = conductor::child_processes(command, output);
   return [=, &session, state = state_](
              const std::filesystem::path& socket) -> std::unique_ptr<conductor::WorkerProcess> {
-    if (choice == "0" || state->times_host) return fresh(socket);
+    if (choice == "0" || (state->times_host && choice != "1")) return fresh(socket);
     if (session.wants_second_parents && !std::exchange(state->renewed, true)) state->idle.reset();
     auto own = command;
     own.environment[protocol::kSocketVariable] = socket;

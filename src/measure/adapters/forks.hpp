@@ -27,7 +27,8 @@ namespace warpwatch::adapters {
 /// For `host_time`, see Session::wants_second_parents.
 class Forks {
  public:
-  Forks();
+  /// Unless `times_host` is known in advance, the cases show it as they are opened.
+  explicit Forks(bool times_host = false);
 
   /// The commands may differ only in variables that the imports don't read.
   [[nodiscard]] conductor::StartProcess start(const conductor::Session& session,

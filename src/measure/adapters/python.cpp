@@ -36,10 +36,10 @@ std::unique_ptr<conductor::Suite> open_asv(conductor::Session& session, conducto
   // What setup_cache makes is kept here for all the launches.
   const auto caches = std::make_shared<os::TempDir>();
   start_as(program.command, {"asv", program.suite, config, caches->path()});
-  return std::make_unique<conductor::WorkerSuite>(
-      session, program,
-      [caches, launch = conductor::socket_workers(conductor::child_processes(
-                   program.command, session.output()))] { return launch(); });
+  const auto launch = conductor::socket_workers(
+      Forks(/*times_host=*/true).start(session, program.command, session.output()));
+  return std::make_unique<conductor::WorkerSuite>(session, program,
+                                                  [caches, launch] { return launch(); });
 }
 
 }  // namespace
