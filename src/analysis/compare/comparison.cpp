@@ -1,6 +1,7 @@
 #include "analysis/compare/comparison.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/compare/call_costs.hpp"
 #include "analysis/compare/coverage.hpp"
@@ -82,7 +83,8 @@ void refuse(Row& row, Gap gap, std::string why) {
 }
 
 /// Gives nothing for a row that statistics cannot judge, and then says why in the row.
-std::optional<Test> test_for(const Match& match, const Design& design, double least, Row& row) {
+std::optional<Test> test_for(const Match& match, const Design& design, double least, Likeness work,
+                             Row& row) {
   if (!is_ok(match.base) || !is_ok(match.head)) return std::nullopt;
   if (auto conflict = conflict_between(*match.base, *match.head); !conflict.empty()) {
     refuse(row, Gap::other_unit, std::move(conflict));
@@ -96,11 +98,23 @@ std::optional<Test> test_for(const Match& match, const Design& design, double le
     return std::nullopt;
   }
   try {
-    return Test(match, design, least);
+    return Test(match, design, least, work);
   } catch (const Error& error) {
     refuse(row, Gap::failed, error.what());
     return std::nullopt;
   }
+}
+
+/// By head's id, for each case that has the work of its `time`.
+std::map<CaseId, Likeness> likenesses(const std::vector<Match>& matches) {
+  std::map<CaseId, Likeness> all;
+  const auto has_work = [](const Result* result) {
+    return is_ok(result) && !result->launches.empty() && result->launches[0].work;
+  };
+  for (const auto& [base, head] : matches) {
+    if (has_work(base) && has_work(head)) all[head->id] = likeness_of(*base, *head);
+  }
+  return all;
 }
 
 Origin origin_of(const Run& run) { return {"", run.commit, run.dirty, run.machine.name}; }
@@ -164,13 +178,15 @@ Comparison compare(const Run& base, const Run& head, const Options& options) {
   comparison.rows.reserve(matches.size());
   std::size_t family = 0;
   const auto least = least_changes(matches);
+  auto work = in_turns ? likenesses(matches) : std::map<CaseId, Likeness>();
   for (std::size_t i = 0; i < matches.size(); ++i) {
     auto& row = comparison.rows.emplace_back(row_of(matches[i]));
-    if (auto test = test_for(matches[i], design, least[i], row)) {
+    if (auto test = test_for(matches[i], design, least[i], work[row.id], row)) {
       family += test->shares_error_rate() ? 1 : 0;
       tests.emplace_back(*std::move(test), &row);
     }
   }
+  family = options.family.value_or(family);
   for (const auto& [test, row] : tests) {
     // A test outside the family counts itself in, so that its row gives the true detectable change.
     test.judge(family * options.shards + (test.shares_error_rate() ? 0 : 1), *row);

@@ -39,10 +39,19 @@ enum class Basis {
   history,    ///< The case's own noise from run to run.
   threshold,  ///< Nothing is known about noise, so the threshold alone decides.
   exact,      ///< Counts, which have no noise.
+  work,       ///< The sides ask the same of the GPU, and their times agree.
 };
 template <>
 struct Names<Basis> {
-  static constexpr std::array list{"none", "paired", "unpaired", "history", "threshold", "exact"};
+  static constexpr std::array list{"none",      "paired", "unpaired", "history",
+                                   "threshold", "exact",  "work"};
+};
+
+/// How the work of a case's two sides compares (see Work).
+enum class Likeness {
+  unknown,  ///< A side doesn't say, or it varies from launch to launch.
+  same,     ///< In every pair.
+  differs,  ///< In one way, in every pair.
 };
 
 /// The reason why a row could hide a slowdown, and so makes its comparison incomplete.
@@ -76,6 +85,8 @@ namespace warpwatch::compare {
 inline constexpr double kAlpha = 0.05;
 /// The default threshold where nothing is known about noise.
 inline constexpr double kBlindThreshold = 0.10;
+/// Fewer processes than this cannot show that the launches within one are as good as theirs.
+inline constexpr int kFewestProcesses = 3;
 /// The standard deviation that is allowed for drift between runs that were not measured in turns.
 inline constexpr double kDrift = 0.01;
 
@@ -84,6 +95,8 @@ struct Options {
   /// The runs are one of this many equal parts of a suite, which share its error rate.
   int shards = 1;
   bool across_hardware = false;  ///< The user means to compare different GPUs or processors.
+  /// How many tests share the error rate, if the runs hold only some of their cases.
+  std::optional<std::size_t> family;
 };
 
 /// One metric of one case.
@@ -102,6 +115,9 @@ struct Row {
   std::optional<double> detectable;  ///< The true change that is told from none 9 times in 10.
   double threshold = 0;
   int launches = 0;         ///< Pairs, or the fewer of the two sides' launches.
+  int processes = 0;        ///< How many processes of a side made them.
+  bool by_process = false;  ///< Processes differ by more than the launches within one.
+  Likeness work = Likeness::unknown;
   bool broke = false;       ///< The case passes in base and fails in head.
   bool is_new = false;      ///< Base lacks it.
   bool undirected = false;  ///< It has two values, but no direction is known to be better.

@@ -91,7 +91,8 @@ bool ran_on_other_hardware(const Run& base, const Run& head, const Row& row) {
 bool lacks_pairs(const StoppingRule& stopping, const Row& row) {
   if (!stopping.cut_at || stopping.looks.empty()) return false;
   if (row.basis == Basis::threshold) return true;
-  return row.verdict == Verdict::inconclusive && row.launches < stopping.looks.front() &&
+  const bool too_few = row.launches < stopping.looks.front() || row.processes < kFewestProcesses;
+  return row.verdict == Verdict::inconclusive && too_few &&
          (row.suspect || !is_beside_time(row.metric));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace warpwatch::compare {
 namespace {
@@ -24,34 +23,6 @@ std::vector<LaunchSummary> summaries_of(const Result& result) {
   }
   if (summaries.empty()) summaries.push_back(summary_of_number(result.value));
   return summaries;
-}
-
-/// Gives the index of each launch, by the number of its pair.
-std::map<int, std::size_t> places_by_pair(const Result& result) {
-  std::map<int, std::size_t> places;
-  for (std::size_t i = 0; i < result.launches.size(); ++i) {
-    const int pair = result.launches[i].pair.value_or(static_cast<int>(i));
-    if (!places.emplace(pair, i).second) {
-      throw Error("{} has two launches in pair {}", to_string(result.id), pair);
-    }
-  }
-  return places;
-}
-
-/// Keeps only the launches that have a partner, provided that two pairs or more are left.
-bool keep_pairs(const Result& base, const Result& head, Launches& launches) {
-  std::vector<LaunchSummary> before;
-  std::vector<LaunchSummary> after;
-  const auto partners = places_by_pair(head);
-  for (const auto& [pair, place] : places_by_pair(base)) {
-    if (!partners.contains(pair)) continue;
-    before.push_back(launches.base[place]);
-    after.push_back(launches.head[partners.at(pair)]);
-  }
-  if (before.size() < 2) return false;
-  launches.base = std::move(before);
-  launches.head = std::move(after);
-  return true;
 }
 
 /// Reduces a side to the value that its result states, for a comparison of two single numbers.
@@ -109,8 +80,8 @@ Evidence from_pairs(const Readings& base, const Readings& head) {
   return evidence;
 }
 
-Evidence from_launches(const Readings& base, const Readings& head,
-                       const std::optional<Noise>& noise) {
+Evidence from_launches(const Readings& base, const Readings& head, const Launches& launches) {
+  const auto& noise = launches.noise;
   auto evidence = levels_of(base, head);
   std::vector<VariancePart> parts;
   for (const auto* side : {&base, &head}) {
@@ -119,6 +90,7 @@ Evidence from_launches(const Readings& base, const Readings& head,
     part.variance = relative(evidence, part.variance, stats::mean_centre(*side));
     parts.push_back(part);
   }
+  parts.push_back({launches.process_variance, kGiven});
   if (!noise) parts.push_back({kDrift * kDrift, kGiven});
   const double estimate = difference_of(evidence, {evidence.base}, {evidence.head}).centre;
   evidence.difference = stats::with_variance(estimate, parts);
@@ -142,20 +114,37 @@ Evidence from_numbers(const Reading& base, const Reading& head) {
 
 }  // namespace
 
-double timer_step(const Result& result) {
-  // GPU timestamps tick every 32 ns. A time much under 1 µs is an average over many calls.
-  return result.unit == "s" ? std::min(32e-9, std::abs(result.value) / 30) : 0;
-}
-
 Launches::Launches(const Result& base_result, const Result& head_result, bool in_turns)
-    : base(summaries_of(base_result)), head(summaries_of(head_result)), noise(base_result.noise) {
+    : noise(base_result.noise) {
   if (base_result.exact && head_result.exact) {
     basis = Basis::exact;
     base = {summary_of_number(base_result.value)};
     head = {summary_of_number(head_result.value)};
-  } else if (in_turns && keep_pairs(base_result, head_result, *this)) {
+    return;
+  }
+  if (in_turns) pairs = pairs_of(base_result, head_result);
+  const auto units = compare::by_process(pairs);
+  processes = static_cast<int>(units.size());
+  by_process = processes_differ(base_result, head_result, pairs);
+  for (const auto& pair : by_process || processes < kFewestProcesses ? units : pairs) {
+    base.push_back(pair.base);
+    head.push_back(pair.head);
+  }
+  if (processes > 1) {
     basis = Basis::paired;
-  } else if (noise) {
+    return;
+  }
+  // The launches of one pair of processes say nothing of the noise between processes.
+  if (processes == 0 ||
+      pairs.size() < std::max(base_result.launches.size(), head_result.launches.size())) {
+    base = summaries_of(base_result);
+    head = summaries_of(head_result);
+  }
+  if (const double more = base_result.process_variance() + head_result.process_variance();
+      more > 0) {
+    process_variance = more / std::pow(std::max(base_result.value, head_result.value), 2);
+  }
+  if (noise) {
     basis = Basis::history;
   } else if (std::min(base.size(), head.size()) > 1) {
     basis = Basis::unpaired;
@@ -175,7 +164,7 @@ Evidence typical_difference(const Launches& launches) {
   if (launches.basis == Basis::exact || launches.basis == Basis::threshold) {
     return from_numbers(base[0], head[0]);
   }
-  return from_launches(base, head, launches.noise);
+  return from_launches(base, head, launches);
 }
 
 std::optional<Evidence> mean_difference(const Launches& launches) {
@@ -191,7 +180,7 @@ std::optional<Evidence> mean_difference(const Launches& launches) {
   if (launches.basis == Basis::paired) {
     evidence.difference = stats::log_ratio_of_sums(base, head);
   } else {
-    evidence = from_launches(base, head, launches.noise);
+    evidence = from_launches(base, head, launches);
   }
   evidence.difference.sample_error = std::sqrt(of_samples);
   return evidence;

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/compare/comparison.hpp"
-#include "core/stats/difference.hpp"
+#include "analysis/compare/pairs.hpp"
 
 // Estimates of how two results differ, before any threshold or error rate is applied.
 namespace warpwatch::compare {
@@ -15,10 +14,15 @@ struct Launches {
   /// two launches in one pair.
   Launches(const Result& base_result, const Result& head_result, bool in_turns);
 
+  /// The units of replication: launches, or whole processes where those may differ.
   std::vector<stats::LaunchSummary> base;
   std::vector<stats::LaunchSummary> head;
   Basis basis = Basis::none;  ///< With `paired`, launches at the same index are a pair.
   std::optional<Noise> noise;
+  double process_variance = 0;  ///< Of both results, relative to their values.
+  std::vector<Pair> pairs;      ///< All that were measured in turns.
+  int processes = 0;            ///< The pairs of processes that made those.
+  bool by_process = false;      ///< As in Row.
 };
 
 struct Evidence {
@@ -42,8 +46,5 @@ Evidence typical_difference(const Launches& launches);
 /// The difference in the mean of all calls of all launches, which is what a program pays. Nothing
 /// for exact values, or for ones that are not all positive.
 std::optional<Evidence> mean_difference(const Launches& launches);
-
-/// The resolution of the result's samples.
-double timer_step(const Result& result);
 
 }  // namespace warpwatch::compare

@@ -185,6 +185,12 @@ std::vector<std::string> footnotes(const Comparison& comparison) {
     if (basis == Basis::paired) {
       notes.push_back(fmt::format("Measured in turns, in {} pairs of launches; threshold {}%.",
                                   launches, threshold));
+    } else if (basis == Basis::work) {
+      notes.push_back(fmt::format(
+          "Unchanged by their work: {} with the same kernels, arguments and inputs on both sides, "
+          "whose times agreed within {}%; pairs of launches: {}.",
+          counted(std::ranges::count(comparison.shown(), Basis::work, &Row::basis), "case"),
+          threshold, launches));
     } else if (basis == Basis::unpaired) {
       notes.push_back(
           fmt::format("Not measured in turns, so the intervals allow for drift of about {:g}% "

@@ -43,6 +43,8 @@ Object row_json(const Row& row) {
     json["basis"] = name_of(row.basis);
     json["threshold"] = row.threshold;
     json["launches"] = row.launches;
+    if (row.processes < row.launches) json["processes"] = row.processes;
+    if (row.work != Likeness::unknown) json["same_work"] = row.work == Likeness::same;
   }
   put(json, "detectable", row.detectable);
   put(json, "suspect", row.suspect);

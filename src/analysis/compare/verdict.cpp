@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/compare/same_work.hpp"
 #include "core/model/strings.hpp"
 #include "core/model/warning_kinds.hpp"
 
@@ -64,15 +65,19 @@ Explanation explain_means(Result base, Result head, const Evidence& mean) {
 
 }  // namespace
 
-Test::Test(const Match& match, const Design& design, double least)
+Test::Test(const Match& match, const Design& design, double least, Likeness work)
     : match_(match),
       higher_is_better_(match.base->better == Better::higher ||
                         match.head->better == Better::higher),
-      on_host_(least > 0) {
+      on_host_(least > 0),
+      work_(work) {
   const Launches launches(*match.base, *match.head, design.in_turns);
   const auto rule = rule_for(match, launches.basis, design, least);
   basis_ = launches.basis;
-  launches_ = static_cast<int>(std::min(launches.base.size(), launches.head.size()));
+  launches_ = static_cast<int>(
+      std::max(launches.pairs.size(), std::min(launches.base.size(), launches.head.size())));
+  processes_ = launches.processes > 0 ? launches.processes : launches_;
+  by_process_ = launches.by_process;
   threshold_ = rule.threshold;
   lacks_pairs_ = on_host_ && basis_ == Basis::threshold && !design.stopping.looks.empty();
   if (basis_ == Basis::paired) alpha_ *= design.stopping.share_at(launches_);
@@ -86,6 +91,17 @@ Test::Test(const Match& match, const Design& design, double least)
     if (imbalance_ && rule.counted != SlowCalls::all && imbalance_->chance > kAlpha)
       imbalance_.reset();
     if (imbalance_) mean_ = mean;
+  }
+
+  if (work == Likeness::same && (on_host_ || match.head->metric == "time")) {
+    const double threshold = rule_for(match, Basis::paired, design, least).threshold;
+    const bool recurs = imbalance_ && imbalance_->suspicious;
+    if (const auto agreed = recurs ? std::nullopt : agreement(launches, threshold, on_host_)) {
+      basis_ = Basis::work;
+      threshold_ = threshold;
+      alpha_ = kAlpha;
+      typical_ = *agreed;
+    }
   }
 
   // A case whose pairs all lie close to zero cannot pass the threshold, and needs no share of the
@@ -145,6 +161,9 @@ void Test::describe(const Evidence& evidence, double suite_alpha, Row& row) cons
   row.base = evidence.base;
   row.head = evidence.head;
   row.launches = launches_;
+  row.processes = processes_;
+  row.by_process = by_process_;
+  row.work = work_;
   row.threshold = threshold_;
   if (evidence.head == evidence.base) row.change = 0;
   if (evidence.base == 0) return;
@@ -206,6 +225,11 @@ void Test::annotate(const Evidence& evidence, bool by_mean, Row& row) const {
 void Test::judge(std::size_t family, Row& row) const {
   const auto& [base, head] = match_;
   const double suite_alpha = alpha_ / static_cast<double>(family);
+  if (basis_ == Basis::work) {
+    describe(typical_, suite_alpha, row);
+    row.verdict = Verdict::unchanged;
+    return;
+  }
   const bool by_mean = goes_by_the_mean(suite_alpha);
   const auto& evidence = by_mean ? *mean_ : typical_;
   describe(evidence, suite_alpha, row);

@@ -19,8 +19,9 @@ struct Design {
 class Test {
  public:
   /// Both results are ok, have one unit, and agree on which direction is better. Throws if their
-  /// launches contradict each other. `least` is from `least_changes`.
-  Test(const Match& match, const Design& design, double least);
+  /// launches contradict each other. `least` is from `least_changes`, and `work` is that of the
+  /// case's `time`.
+  Test(const Match& match, const Design& design, double least, Likeness work);
 
   [[nodiscard]] bool shares_error_rate() const { return shares_error_rate_; }
   /// Fills in the row's values, interval, verdict and notes. `family` tests share the error rate.
@@ -38,10 +39,13 @@ class Test {
 
   Match match_;
   bool higher_is_better_;
-  bool on_host_;              ///< One stall of the host can double a launch's time.
+  bool on_host_;  ///< One stall of the host can double a launch's time.
+  Likeness work_;
   bool lacks_pairs_ = false;  ///< It is on the host, and measuring ended after its first pair.
   Basis basis_ = Basis::none;
   int launches_ = 0;
+  int processes_ = 0;
+  bool by_process_ = false;
   double threshold_ = 0;
   double alpha_ = kAlpha;  ///< For this case alone, at the look at which it stopped.
   bool shares_error_rate_ = false;

@@ -20,6 +20,7 @@ struct CompareOptions {
   SideOptions sides;
   std::optional<double> threshold;
   std::optional<int> pairs;
+  std::optional<int> repeats;
   std::optional<Turns> turns;
   Format format = Format::table;
   std::string out;
@@ -51,6 +52,8 @@ Exit compare_sides(const CompareOptions& options) {
   plan.across_hardware |= options.across_hardware;
   plan.turns = options.turns.value_or(plan.turns);
   plan.pairs = options.sides.self ? options.pairs.value_or(kSelfPairs) : options.pairs;
+  if (options.repeats && !plan.pairs) throw Error("--repeats needs --pairs");
+  plan.repeats = options.repeats.value_or(1);
   if (!options.sides.shard.is_whole() && (base.run || head.run || options.sides.trace)) {
     throw Error(
         "--shard divides the cases of two benchmark programs or revisions; to judge the "
@@ -127,7 +130,9 @@ void add_compare(CommandLine& program) {
       "--graphs", options->sides.graphs,
       "With --trace, time each kernel of a CUDA graph (the default), or all as one");
   command.integer("--pairs", options->pairs, 1,
-                  "Exactly this many pairs of launches for each case");
+                  "Exactly this many pairs of processes for each case");
+  command.integer("--repeats", options->repeats, 1,
+                  "With --pairs, set a GPU case up this often in each process");
   command.choice<Turns>("--turns", options->turns,
                         "Take turns by rounds (the default), or with one process at a time");
   command.text("--ack", "REASON", options->ack,

@@ -1,10 +1,21 @@
 #include "core/model/run.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <unordered_set>
 
+#include "core/model/metrics.hpp"
+
 namespace warpwatch {
+namespace {
+
+// Standard deviations between processes, as shares.
+constexpr double kGapDeviation = 0.09;
+constexpr double kHostDeviation = 0.05;
+constexpr double kErrorsIn95 = 1.96;
+
+}  // namespace
 
 std::vector<double> Launch::samples() const {
   std::vector<double> all;
@@ -19,7 +30,25 @@ void Result::summarize() {
   const auto estimate = stats::estimate(samples);
   value = estimate.value;
   interval = estimate.interval;
+  if (const double more = interval ? process_variance() : 0; more > 0) {
+    const double half = std::hypot(interval->half_width(), kErrorsIn95 * std::sqrt(more));
+    interval = {value - half, value + half};
+  }
   method.estimator = kEstimatorRevision;
+}
+
+double Result::process_variance() const {
+  std::set<int> shared;
+  std::size_t processes = 0;
+  double gaps = 0;
+  for (const auto& launch : launches) {
+    processes += !launch.process || shared.insert(*launch.process).second ? 1 : 0;
+    gaps += launch.gaps ? launch.gaps->seconds / static_cast<double>(launches.size()) : 0;
+  }
+  if (processes == launches.size()) return 0;
+  const double deviation =
+      is_beside_time(metric) && !exact ? kHostDeviation * value : kGapDeviation * gaps;
+  return deviation * deviation / static_cast<double>(processes);
 }
 
 double Result::kernel_time() const {

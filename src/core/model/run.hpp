@@ -92,10 +92,31 @@ struct Placing {
   bool operator==(const Placing&) const = default;
 };
 
-/// What one process measured.
+/// Hashes of what a call asks of the GPU. They don't depend on names, paths or addresses.
+struct Work {
+  std::string kernels;    ///< Their code, shapes and counts.
+  std::string arguments;  ///< Of the launches, copies and fills, with their order and streams.
+  std::string inputs;     ///< The contents of the arrays that those point into.
+
+  bool operator==(const Work&) const = default;
+};
+
+/// The GPU idles between a call's kernels, for a time that differs from process to process.
+struct Gaps {
+  double seconds = 0;  ///< In one call.
+  double control = 0;  ///< One gap in a chain of tiny kernels, on the same stream.
+
+  bool operator==(const Gaps&) const = default;
+};
+
+/// What one process measured on one set-up of a case.
 struct Launch {
   std::optional<int> pair;  ///< Joins it to a launch of another run with the same `pairing`.
   std::vector<std::vector<double>> rounds;
+  /// Shared by the launches of a case that one process made. Absent if it made no other.
+  std::optional<int> process;
+  std::optional<Work> work;  ///< Only for `time`, in a comparison.
+  std::optional<Gaps> gaps;
 
   [[nodiscard]] std::vector<double> samples() const;
   bool operator==(const Launch&) const = default;
@@ -141,6 +162,9 @@ struct Result {
 
   /// Sets `value`, `interval` and the method's `estimator` from the launches.
   void summarize();
+  /// What the value's variance gains where launches shared a process, and so its gaps or its speed
+  /// on the host. Their own spread doesn't show it.
+  [[nodiscard]] double process_variance() const;
   /// The time of a call's kernels and copies, added up, without the gaps between them.
   [[nodiscard]] double kernel_time() const;
   bool operator==(const Result&) const = default;

@@ -19,6 +19,9 @@ std::vector<Launch> read_launches(const Json& json, double scale) {
   for (const auto& item : json.items("launches")) {
     Launch launch;
     item.read("pair", launch.pair);
+    item.read("process", launch.process);
+    if (const auto work = item.find("work")) launch.work = read_work(*work);
+    if (const auto gaps = item.find("gaps")) launch.gaps = read_gaps(*gaps);
     for (const auto& round : item["rounds"].items()) {
       auto samples = read_samples(round);
       for (double& sample : samples) sample *= scale;
@@ -175,6 +178,18 @@ Conditions read_conditions(const Json& json) {
   json.read("celsius", conditions.celsius);
   for (const auto& reason : json.items("throttling")) conditions.throttling.insert(reason.string());
   return conditions;
+}
+
+Work read_work(const Json& json) {
+  return {json["kernels"].string(), json["arguments"].string(), json["inputs"].string()};
+}
+
+Gaps read_gaps(const Json& json) {
+  const Gaps gaps{json["seconds"].number(), json["control"].number()};
+  if (!(gaps.seconds >= 0 && gaps.control > 0 && std::isfinite(gaps.seconds + gaps.control))) {
+    json.fail("expected seconds of at least 0, and a control above 0");
+  }
+  return gaps;
 }
 
 Warning read_warning(const Json& json) {

@@ -9,6 +9,9 @@ nlohmann::ordered_json launches_json(const std::vector<Launch>& launches) {
   for (const auto& launch : launches) {
     auto& json = all.emplace_back();
     put(json, "pair", launch.pair);
+    put(json, "process", launch.process);
+    put(json, "work", launch.work);
+    put(json, "gaps", launch.gaps);
     json["rounds"] = launch.rounds;
   }
   return all;
@@ -71,6 +74,14 @@ void to_json(nlohmann::ordered_json& json, const Conditions& conditions) {
           {"memory_mhz", conditions.memory_mhz},
           {"celsius", conditions.celsius},
           {"throttling", conditions.throttling}};
+}
+
+void to_json(nlohmann::ordered_json& json, const Work& work) {
+  json = {{"kernels", work.kernels}, {"arguments", work.arguments}, {"inputs", work.inputs}};
+}
+
+void to_json(nlohmann::ordered_json& json, const Gaps& gaps) {
+  json = {{"seconds", gaps.seconds}, {"control", gaps.control}};
 }
 
 void to_json(nlohmann::ordered_json& json, const Warning& warning) {

@@ -1,6 +1,7 @@
 #include "core/stats/difference.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/fisher_f.hpp>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -68,8 +69,9 @@ LaunchSummary summarize_launch(std::vector<double> samples, double step) {
   std::ranges::sort(samples);
   const auto count = samples.size();
   const auto trimmed = reading_of(samples, step);
-  if (samples.front() == samples.back()) return {trimmed, trimmed};
+  if (samples.front() == samples.back()) return {trimmed, trimmed, {}, {samples[0]}};
   LaunchSummary summary{trimmed, {mean(samples), variance(samples) / static_cast<double>(count)}};
+  summary.low = {samples[count / 4]};
   const double level = summary.trimmed.centre;
   if (level <= 0) return summary;
   const double lowest = samples[count / 10];
@@ -114,6 +116,33 @@ Difference paired_difference(std::span<const Reading> differences) {
   const auto [variance, freedom] = variance_of_mean(pairs);
   // A pair that was pulled in says nothing of the spread.
   return {mean_centre(pairs), std::sqrt(variance), freedom - outliers, outliers};
+}
+
+double chance_of_one_source(std::span<const std::vector<double>> groups) {
+  std::vector<double> all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  const double middle = mean(all);
+  double between = 0;
+  double within = 0;
+  for (const auto& group : groups) {
+    const double own = mean(group);
+    between += static_cast<double>(group.size()) * std::pow(own - middle, 2);
+    for (const double x : group) within += std::pow(x - own, 2);
+  }
+  const auto free_between = static_cast<double>(groups.size() - 1);
+  const auto free_within = static_cast<double>(all.size() - groups.size());
+  const double ratio = between / free_between / (within / free_within);
+  if (!std::isfinite(ratio)) return between > 0 ? 0 : 1;
+  return cdf(complement(boost::math::fisher_f(free_between, free_within), ratio));
+}
+
+LaunchSummary merged(std::span<const LaunchSummary> launches) {
+  const auto one = [&](Reading LaunchSummary::* member) {
+    auto readings = readings_of(launches, member);
+    return Reading{mean_centre(readings), take_sample_variance(readings)};
+  };
+  return {one(&LaunchSummary::trimmed), one(&LaunchSummary::mean), one(&LaunchSummary::excess),
+          one(&LaunchSummary::low)};
 }
 
 Difference log_ratio_of_sums(std::span<const Reading> base, std::span<const Reading> head) {

@@ -24,6 +24,7 @@ struct LaunchSummary {
   Reading trimmed;
   Reading mean;
   Reading excess;  ///< The share by which the calls that trimming leaves out raise the mean.
+  Reading low;     ///< The lower quartile, with no variance. Slow spells hardly move it.
 };
 
 LaunchSummary summarize_launch(std::vector<double> samples, double step);
@@ -55,6 +56,13 @@ UsualRange usual_range(std::vector<double> values, double least_deviation);
 
 /// The mean of two or more pairs' relative differences, each with its own variance.
 Difference paired_difference(std::span<const Reading> differences);
+
+/// How often groups' means would lie as far apart if all their values had one source: the F test of
+/// a one-way analysis of variance. It needs two groups, and one of them with two values.
+double chance_of_one_source(std::span<const std::vector<double>> groups);
+
+/// The launches of one process, as if they were one.
+LaunchSummary merged(std::span<const LaunchSummary> launches);
 
 /// The logarithm of head's sum over base's, for two or more pairs. Unlike `paired_difference`, it
 /// gives a slow launch its full weight. The error is the ratio estimator's (Cochran, 1977).

@@ -51,6 +51,7 @@ class ActivityFold {
   void add(Activity activity);
   void add_dropped(std::size_t records) { summary_.dropped_records += records; }
 
+  [[nodiscard]] bool has_spans() const { return !windows_.empty(); }
   std::vector<Span> take_spans();
   KernelSummary take_kernels();
 

@@ -28,6 +28,8 @@ class Device : public Memory {
   /// Leaves CUPTI to other clients, until the next `start`.
   virtual void release_tracer() = 0;
 
+  /// Makes later allocations fall on other pages, by holding a random amount of memory.
+  virtual void shift_memory() = 0;
   virtual void begin_case() = 0;
   /// Waits for the case's work, and undoes its claims on L2 and its settings of the stream.
   virtual void end_case() = 0;
@@ -38,6 +40,9 @@ class Device : public Memory {
   virtual std::size_t free_bytes() = 0;
   /// The allocation of device memory that holds this address, if any does.
   virtual std::optional<Block> allocation_at(std::uintptr_t address) = 0;
+  /// The part of a block around this address that our kernels can read without a fault or a
+  /// migration. It is empty for managed memory, and for another device's.
+  virtual Block readable_part(Block block, std::uintptr_t address) = 0;
   /// Passes twice the L2 through it. The share `dirty` of that is written and the rest is read, so
   /// that this share of the lines is left for the next kernel to write back.
   virtual void flush_cache(double dirty) = 0;
@@ -73,6 +78,9 @@ class Device : public Memory {
   virtual bool gate_timed_out() = 0;
 
   virtual void launch_empty_kernel() = 0;
+  /// As short, but with arguments, several blocks and a write. The gaps between these follow those
+  /// of real kernels more closely.
+  virtual void launch_control_kernel(CUstream_st* stream) = 0;
   virtual void record_start() = 0;
   virtual void record_stop() = 0;
   /// Between those two events, once the stream has passed both.
@@ -89,6 +97,9 @@ class Device : public Memory {
   virtual std::optional<Conditions> conditions() = 0;
   /// Whether another process is taking turns on the GPU just now. It takes a few milliseconds.
   virtual bool is_shared() = 0;
+
+  /// What gated events added to CUPTI's reading of an empty kernel, when that was last measured.
+  std::optional<double> events_overhead;
 };
 
 /// Throws Error if there is no such device, or no driver, or no toolkit in this build.

@@ -7,10 +7,16 @@
 
 #include "gpu/device/activity_fold.hpp"
 
+struct CUstream_st;
+
 namespace warpwatch::gpu {
 
 /// Set in a process that `warpwatch trace` or `profile` watches, where CUPTI is theirs.
 inline constexpr const char* kSpoolVariable = "WARPWATCH_SPOOL";
+
+/// A larger argument is a table, whose unused part is seldom set. Most of PyTorch's kernels have
+/// one.
+inline constexpr std::size_t kLargestPlainArgument = 256;
 
 struct Block {
   std::uintptr_t address = 0;
@@ -22,8 +28,12 @@ struct Block {
 
 /// What some host code handed to CUDA.
 struct Launches {
-  std::set<std::uintptr_t> words;  ///< Every argument that could be an address.
-  std::vector<Block> allocations;  ///< Of device memory, in order. One of 0 bytes is a free.
+  std::set<std::uintptr_t> words;      ///< Every argument that could be an address.
+  std::set<std::uintptr_t> in_tables;  ///< Those that were seen in tables alone.
+  std::vector<Block> allocations;      ///< Of device memory, in order. One of 0 bytes is a free.
+  /// The bytes of each launch's parameters and attributes, and of each copy's and fill's, in order.
+  std::vector<std::string> arguments;
+  std::vector<CUstream_st*> streams;  ///< Of each launch. The legacy default stream is null.
   bool has_graph = false;
   std::string failure;  ///< The first launch or copy that CUDA refused.
 };
@@ -46,6 +56,9 @@ class Tracer {
 
   /// Runs `queue`, slowly.
   virtual Launches watch(const std::function<void()>& queue) = 0;
+
+  /// Counts up whenever the program times the GPU itself, as an autotuner does.
+  [[nodiscard]] virtual std::size_t timings() const = 0;
 
   /// A body may itself measure, as an autotuner does. These two enclose that inner measurement,
   /// which starts with no spans or kernels and leaves nothing to the outer one.

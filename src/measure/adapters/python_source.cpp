@@ -39,7 +39,7 @@ class Source {
       const auto head = line.substr(0, line.find_first_of("( \t\r#"));
       const bool renames =
           (imports || head == "benchmark") && line.find("benchmark as ") != std::string::npos;
-      decorates_ |= renames || head == "@benchmark" ||
+      decorates_ |= renames || head == "@benchmark" || head == "warpwatch.benchmark" ||
                     (head.starts_with('@') && head.ends_with(".benchmark"));
     }
   }

@@ -12,16 +12,21 @@ namespace {
 
 // A round is one request to the worker. It is long enough to hide the request's cost, and short
 // enough that two sides that take turns meet the same clock and temperature.
-constexpr double kRoundSeconds = 2e-3;
+constexpr double kRoundSeconds = 1e-3;
 constexpr double kMessageSeconds = 2e-4;  // A request and its reply.
-constexpr double kMostSamplesInARound = 24;
-constexpr double kFewestSamplesInARound = 3;  // The fewest that show an outlier.
+constexpr double kMostSamplesInARound = 32;
+constexpr double kFewestSamplesInARound = 4;  // Enough to show an outlier.
 constexpr double kSlowSampleSeconds = 0.02;   // From here on, a round is one sample.
 // The host's time is judged more coarsely than the GPU's, and its calls are extra.
 constexpr int kSamplesForEachHostSample = 4;
+constexpr int kQuickSamplesForEachHostSample = 2;
+constexpr int kMostHostSamplesInARound = 16;
+constexpr std::size_t kMostSlowHostSamples = 12;  // In a launch.
+constexpr double kQuickSampleSeconds = 100e-6;
 
 // Warming up ends when the clock has stopped rising and the times have stopped drifting.
 constexpr double kPowerCapSeconds = 0.3;  // The cap acts within 0.1 s, and then hunts for a while.
+constexpr double kCapWouldShowSeconds = 0.12;
 constexpr double kLongestWarmUp = 1;
 constexpr double kLongestBriefWarmUp = 0.05;
 
@@ -48,11 +53,12 @@ struct SamplingRule {
     return precise || seconds > most_seconds || rounds >= most_rounds;
   }
 };
-constexpr SamplingRule kUsualRule{0.002, 0.05, 12};
+constexpr SamplingRule kUsualRule{0.003, 0.05, 6};
 /// A power cap moves the clock up and down. Samples then agree for a while and still mislead, so
 /// the launch runs for long enough to see several such moves.
 constexpr SamplingRule kRuleUnderPowerCap{0, 0.1, 64};
-constexpr int kFewestRounds = 4;
+constexpr int kFewestRounds = 2;
+constexpr int kFewestSlowRounds = 4;          // Of one sample.
 constexpr double kOneRoundSampleSeconds = 1;  // A call this long needs only one round.
 
 /// Whether the later half of the samples differs from the earlier.
@@ -85,6 +91,7 @@ void CaseMeasurement::warm_up(WarmUp how) {
   int clock = 0;
   // The worker's first calls have already warmed up anything this slow.
   if (!is_timed() || sample_seconds() > kLongestWarmUp / 4) return;
+  if (is_steady()) return;
   for (int rounds = 1;; ++rounds) {
     const auto round = worker_.ask(protocol::TimeRound{round_size(), true});
     seen.insert(seen.end(), round.samples.begin(), round.samples.end());
@@ -92,8 +99,10 @@ void CaseMeasurement::warm_up(WarmUp how) {
     const auto now = round.conditions.value_or(Conditions{});
     const bool throttled = !now.throttling.empty();
     const bool waking = std::exchange(clock, now.sm_mhz_max) != now.sm_mhz_max && !throttled;
-    const bool awaits_cap =
-        how == WarmUp::sustained && (throttled || opened_.power_hungry) && spent < kPowerCapSeconds;
+    const double cap_seconds = throttled              ? kPowerCapSeconds
+                               : opened_.power_hungry ? kCapWouldShowSeconds
+                                                      : 0;
+    const bool awaits_cap = how == WarmUp::sustained && spent < cap_seconds;
     const auto recent = std::span(seen).subspan(rounds > 2 ? seen.size() / 3 : 0);
     settled_ = rounds >= 2 && !waking && !awaits_cap && !drifted(recent, kStillWarming);
     const double longest = how == WarmUp::sustained ? kLongestWarmUp : kLongestBriefWarmUp;
@@ -106,14 +115,17 @@ void CaseMeasurement::call(int times) {
   if (is_timed()) worker_.ask(protocol::TimeRound{times, true});
 }
 
-int CaseMeasurement::host_samples(int samples) const {
+int CaseMeasurement::host_samples_for(int samples) const {
   if (!gpu_ || (sample_seconds() >= kSlowSampleSeconds && !host_.empty())) return 0;
-  return std::max(1, samples / kSamplesForEachHostSample);
+  const bool quick = sample_seconds() < kQuickSampleSeconds;
+  if (!quick && host_.size() >= kMostSlowHostSamples) return 0;
+  const int share = samples / (quick ? kQuickSamplesForEachHostSample : kSamplesForEachHostSample);
+  return std::clamp(share, 1, kMostHostSamplesInARound);
 }
 
 void CaseMeasurement::round(int samples) {
   if (!is_timed()) return;
-  auto round = worker_.ask(protocol::TimeRound{samples, false, "", host_samples(samples)});
+  auto round = worker_.ask(protocol::TimeRound{samples, false, "", host_samples_for(samples)});
   host_.insert(host_.end(), round.host.begin(), round.host.end());
   time_.rounds.push_back(std::move(round.samples));
   if (!round.wall.empty()) wall_.rounds.push_back(std::move(round.wall));
@@ -122,15 +134,25 @@ void CaseMeasurement::round(int samples) {
 
 void CaseMeasurement::sample() {
   if (!is_timed()) return;
-  const int fewest = sample_seconds() > kOneRoundSampleSeconds ? 1 : kFewestRounds;
+  const int fewest = sample_seconds() > kOneRoundSampleSeconds ? 1
+                     : round_size() == 1                       ? kFewestSlowRounds
+                                                               : kFewestRounds;
   for (int rounds = 1;; ++rounds) {
     round(round_size());
     if (rounds < fewest) continue;
     const auto samples = time_.samples();
     const double spent = static_cast<double>(samples.size()) * sample_seconds();
     const bool capped = conditions_ && !conditions_->throttling.empty();
-    if ((capped ? kRuleUnderPowerCap : kUsualRule).is_met(samples, spent, rounds)) {
-      settled_ &= samples.size() < kFewestSamplesForDrift || !drifted(samples, kUnsettled);
+    const bool drifts = samples.size() >= kFewestSamplesForDrift && drifted(samples, kUnsettled);
+    if (is_steady() && (capped || drifts)) {
+      // It did need warming up.
+      opened_.warm = false;
+      time_ = wall_ = {};
+      conditions_.reset();
+      warm_up(WarmUp::sustained);
+      rounds = 0;
+    } else if ((capped ? kRuleUnderPowerCap : kUsualRule).is_met(samples, spent, rounds)) {
+      settled_ &= !drifts;
       return;
     }
   }
@@ -150,6 +172,8 @@ Result CaseMeasurement::time(protocol::Closed& closed) const {
   if (gpu_ && !opened_.foreign) time.gated = method().gated;
   time.method.timing = opened_.timing;
   time.traced = method().traced;
+  time.launches[0].work = closed.work;
+  time.launches[0].gaps = closed.gaps;
   time.flops = closed.flops;
   time.bytes = closed.bytes;
   time.kernels = std::move(closed.kernels);

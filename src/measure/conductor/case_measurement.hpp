@@ -21,6 +21,11 @@ class CaseMeasurement {
   /// False for a case that has only metrics of its own. Asking it for rounds does nothing.
   [[nodiscard]] bool is_timed() const { return sample_seconds() > 0; }
 
+  [[nodiscard]] bool is_repeatable() const { return opened_.repeatable; }
+  [[nodiscard]] bool is_power_hungry() const { return opened_.power_hungry; }
+  /// Whether the clock is up, and the case is unlikely to bring it down. It needs no warming up.
+  [[nodiscard]] bool is_steady() const { return opened_.warm && !opened_.power_hungry; }
+
   /// Times rounds, and throws them away, until their times settle.
   void warm_up(WarmUp how);
   /// Calls the body so many times, and keeps nothing.
@@ -30,6 +35,9 @@ class CaseMeasurement {
   void round(int samples);
   /// The samples of the last round that was kept.
   [[nodiscard]] const std::vector<double>& latest() const { return time_.rounds.back(); }
+  /// All that were kept so far, of `time` and of `host_time`.
+  [[nodiscard]] std::vector<double> samples() const { return time_.samples(); }
+  [[nodiscard]] const std::vector<double>& host_samples() const { return host_; }
   /// The samples that make a round of a useful length.
   [[nodiscard]] int round_size() const;
   /// Times rounds until this launch's own noise no longer matters beside that between launches.
@@ -39,7 +47,7 @@ class CaseMeasurement {
   std::vector<Result> finish();
 
  private:
-  [[nodiscard]] int host_samples(int samples) const;
+  [[nodiscard]] int host_samples_for(int samples) const;
   [[nodiscard]] Result timing(std::string metric, Launch launch) const;
   [[nodiscard]] Result time(protocol::Closed& closed) const;
 

@@ -107,6 +107,12 @@ std::vector<Result> ResultPool::results(const std::vector<CaseId>& order) const 
   return all;
 }
 
+void mark_process(std::vector<Result>& results, int process) {
+  for (auto& result : results) {
+    for (auto& launch : result.launches) launch.process = process;
+  }
+}
+
 void merge(std::optional<Conditions>& all, const std::optional<Conditions>& more) {
   if (!more) return;
   if (!all) all = more;

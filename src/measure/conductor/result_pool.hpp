@@ -25,6 +25,9 @@ class ResultPool {
   std::map<CaseId, std::vector<Result>> cases_;
 };
 
+/// Says which process made these launches, since it may make more.
+void mark_process(std::vector<Result>& results, int process);
+
 /// Widens `all` to cover `more`.
 void merge(std::optional<Conditions>& all, const std::optional<Conditions>& more);
 

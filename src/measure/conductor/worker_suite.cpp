@@ -1,9 +1,11 @@
 #include "measure/conductor/worker_suite.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "core/text/log.hpp"
 #include "measure/conductor/catalog.hpp"
+#include "measure/conductor/result_pool.hpp"
 #include "measure/conductor/socket_worker.hpp"
 
 namespace warpwatch::conductor {
@@ -149,10 +151,11 @@ CaseMeasurement WorkerSuite::open(const CaseId& id) {
   const double limit = time_limit(known);
   if (sharing_) known.turns = std::make_shared<ImplRounds>(*worker_, impl_of(id), limit);
   CaseMeasurement measurement(sharing_ ? *known.turns : *worker_, id,
-                              worker_->ask(protocol::Open{known.info.id, known.method}),
+                              worker_->ask(protocol::Open{known.info.id, known.method, compared_}),
                               known.info.needs_gpu ? gpu() : std::nullopt);
   if (known.info.open_timeout) worker_->allow(limit);
   known.method = measurement.method();
+  known.repeatable = known.repeatable.value_or(true) && measurement.is_repeatable();
   return measurement;
 }
 
@@ -197,17 +200,39 @@ void WorkerSuite::launch(const Wanted& wanted, const Deliver& deliver) {
   // What a case inherits from the one before it then varies, and so shows in its interval.
   if (launches_++ > 0 && !ordered_) std::shuffle(ids.begin(), ids.end(), std::mt19937(launches_));
   std::optional<protocol::CaseEnded> unstartable;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    log::show({fmt::format("launch {}", launches_), i, ids.size(), to_string(ids[i])});
+  struct Turn {
+    CaseId id;
+    int done = 0;
+    WarmUp warm_up = WarmUp::sustained;
+  };
+  std::deque<Turn> turns;
+  for (auto& id : ids) turns.push_back({std::move(id)});
+  for (std::size_t i = 0; !turns.empty(); ++i) {
+    auto [id, done, warm_up] = std::move(turns.front());
+    turns.pop_front();
+    log::show({fmt::format("launch {}", launches_), i, i + 1 + turns.size(), to_string(id)});
     try {
       if (unstartable) throw protocol::CaseEnded(*unstartable);
-      auto measurement = this->open(ids[i]);
-      measurement.warm_up(WarmUp::sustained);
+      auto measurement = this->open(id);
+      measurement.warm_up(warm_up);
       measurement.sample();
-      deliver(measurement.finish());
+      auto results = measurement.finish();
+      const bool may_repeat = repeating_ && repeats(id);
+      if (may_repeat) mark_process(results, launches_ - 1);
+      deliver(std::move(results));
+      if (!may_repeat || ++done == kMostRepeats || !wanted(id)) continue;
+      // A case that has brought the GPU to its power cap goes on while it is there.
+      if (measurement.is_power_hungry()) {
+        turns.push_front({id, done, WarmUp::brief});
+      } else {
+        turns.push_back({id, done});
+      }
     } catch (const protocol::CaseEnded& why) {
       if (stage_ != Stage::started) unstartable = why;
-      deliver({stopped(ids[i], why)});
+      auto result = stopped(id, why);
+      // A benchmark need not bear being set up twice. A fresh process will show a real failure.
+      if (done > 0) cases_.at(id).repeatable = false;
+      if (done == 0) deliver({std::move(result)});
     }
   }
   end();

@@ -10,6 +10,9 @@
 
 namespace warpwatch::conductor {
 
+/// More launches than this in one process would outweigh the other processes'.
+inline constexpr int kMostRepeats = 4;
+
 /// A suite whose program speaks the worker protocol. Besides whole launches it opens single
 /// cases, so that two suites can take turns.
 class WorkerSuite final : public Suite {
@@ -31,6 +34,16 @@ class WorkerSuite final : public Suite {
   /// Opens a case, starting a worker if need be. When this or the CaseMeasurement throws
   /// protocol::CaseEnded, pass that to `stopped`.
   CaseMeasurement open(const CaseId& id);
+  /// From here on, launches also give their work and gaps, which only a comparison needs.
+  void begin_comparing() { compared_ = true; }
+  /// Whether opening the case again in one worker is as good as a fresh process. It is known once
+  /// the case has been opened.
+  [[nodiscard]] bool repeats(const CaseId& id) const {
+    return cases_.at(id).repeatable.value_or(false);
+  }
+  /// From here on, `launch` measures such a case again while it is wanted, up to kMostRepeats
+  /// times.
+  void begin_repeating() { repeating_ = true; }
   /// Sets up what the case shares with the others of its catalog. Until `unshare`, several of them
   /// may be open; the latest must finish first. Both may throw protocol::CaseEnded.
   void share(const CaseId& id);
@@ -76,6 +89,7 @@ class WorkerSuite final : public Suite {
     std::optional<protocol::CaseEnded> refusal;
     /// In a sweep, this sends the case's rounds to the worker that it shares with its rivals.
     std::shared_ptr<RoundSource> turns;
+    std::optional<bool> repeatable;  ///< Unless any of its launches has said otherwise.
   };
   /// Starts a worker if need be, and gives it the time to open the case.
   Case& prepare_case(const CaseId& id);
@@ -91,6 +105,8 @@ class WorkerSuite final : public Suite {
   std::map<CaseId, Case> cases_;
   bool finds_devices_ = false;
   bool ordered_ = false;
+  bool repeating_ = false;
+  bool compared_ = false;
   bool sharing_ = false;
   std::optional<protocol::DeviceFound> device_;
   int launches_ = 0;

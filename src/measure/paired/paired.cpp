@@ -1,123 +1,36 @@
 #include "measure/paired/paired.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <list>
 
-#include "analysis/compare/call_costs.hpp"
-#include "analysis/compare/matching.hpp"
 #include "core/model/warning_kinds.hpp"
 #include "measure/conductor/catalog.hpp"
 #include "measure/conductor/result_pool.hpp"
-#include "measure/paired/suite_pair.hpp"
+#include "measure/paired/listing.hpp"
 
 namespace warpwatch::paired {
 namespace {
 
-/// A case is looked at after these numbers of pairs. Each look spends a tenth of the error rate,
-/// which leaves a fifth for the last test.
-constexpr std::array kLooks{4, 6, 8, 12, 16, 24, 32, 48};
-constexpr double kShareOfLook = 0.1;
-/// By default a comparison may take twice as long as its first four pairs, or these seconds if
-/// that is more.
+/// By default a comparison may take twice as long as its first four pairs of processes, or these
+/// seconds if that is more.
 constexpr double kShortestBudget = 15;
-/// Four pairs of a kernel with two speeds mislead in 17% of suites, and eight in 2%.
-constexpr int kPairsForSmallChange = 8;
-
-bool is_settled(const compare::Row& row) {
-  if (row.verdict == Verdict::inconclusive) return compare::is_bounded_enough(row);
-  if (row.verdict == Verdict::unchanged || row.basis != Basis::paired) return true;
-  // A kernel may have two speeds, by where a process's buffers fall. A few pairs can then all lean
-  // one way by chance, and agree closely enough for any t test.
-  const bool large = std::abs(row.change.value_or(1)) > compare::kBlindThreshold;
-  const bool all_agree = !has_warning(row.warnings, warn::kOutliers);
-  return (large && all_agree) || row.launches >= kPairsForSmallChange;
-}
-
-/// Gives the suites that have a selected case, with their names.
-std::vector<std::pair<std::string, conductor::Suite*>> named(const conductor::Suites& suites) {
-  std::vector<std::pair<std::string, conductor::Suite*>> all;
-  for (const auto& suite : suites) {
-    if (const auto cases = suite->cases(); !cases.empty())
-      all.emplace_back(cases[0].suite, suite.get());
-  }
-  return all;
-}
-
-std::vector<Both<conductor::Suite*>> match_suites(const conductor::Suites& base,
-                                                  const conductor::Suites& head) {
-  auto waiting = named(base);
-  const auto heads = named(head);
-  if (waiting.size() == 1 && heads.size() == 1) return {{waiting[0].second, heads[0].second}};
-  std::vector<Both<conductor::Suite*>> all;
-  for (const auto& [name, suite] : heads) {
-    const auto found = std::ranges::find(waiting, name, &decltype(waiting)::value_type::first);
-    all.push_back({found == waiting.end() ? nullptr : found->second, suite});
-    if (found != waiting.end()) waiting.erase(found);
-  }
-  for (const auto& [name, suite] : waiting) all.push_back({suite, nullptr});
-  return all;
-}
-
-/// Whether the sides share a case, or a module of which one has the cases and the other a failure.
-bool have_something_in_common(const std::vector<CasePair*>& case_pairs) {
-  std::set<std::string> names;
-  for (const auto* case_pair : case_pairs) names.insert(case_pair->id().name);
-  const auto is_listed = [&](const CaseId& module) { return names.contains(module.name); };
-  return std::ranges::any_of(case_pairs, [&](const CasePair* case_pair) {
-    return (case_pair->ids[0] && case_pair->ids[1]) ||
-           std::ranges::any_of(compare::modules_of(case_pair->id()), is_listed);
-  });
-}
-
-/// Lets each program of head start while its counterpart does, since Python's imports are slow.
-void list_side_by_side(const conductor::Suites& base, const conductor::Suites& head) {
-  for (std::size_t i = 0; i < std::min(base.size(), head.size()); ++i) {
-    auto* const own = dynamic_cast<conductor::WorkerSuite*>(base[i].get());
-    auto* const other = dynamic_cast<conductor::WorkerSuite*>(head[i].get());
-    if (own == nullptr || other == nullptr) continue;
-    try {
-      other->spawn();
-      own->cases();
-      other->cases();
-    } catch (const Error&) {
-      // They may not fit together. A failure of their own comes again when they are listed alone.
-      own->end();
-      other->end();
-    }
-  }
-}
-
-/// Lists a side's cases. If that fails beside the other side's workers, it is tried again alone.
-std::vector<CaseId> list_beside(const conductor::Session& session, const conductor::Suites& own,
-                                const conductor::Suites& other) {
-  try {
-    for (const auto& suite : own) suite->cases();
-  } catch (const Error&) {
-    bool crowded = false;
-    for (const auto& suite : other) {
-      auto* worker = dynamic_cast<conductor::WorkerSuite*>(suite.get());
-      if (worker != nullptr) worker->end();
-      crowded |= worker != nullptr;
-    }
-    if (!crowded) throw;
-  }
-  return conductor::list_cases(session, own);
-}
+/// Cases that are settled by their work get up to four pairs of processes even so, as far as those
+/// fit in these seconds, or in as long as listing the cases took. After that, a case that is likely
+/// to be unchanged gets no more processes than it has.
+constexpr double kSpareSeconds = 3;
 
 class PairedRun {
  public:
   PairedRun(conductor::Session& session, const conductor::Suites& base,
             const conductor::Suites& head, const Plan& plan)
       : session_(session), plan_(plan), suites_{&base, &head}, judging_{plan.thresholds} {
-    if (plan.turns == Turns::rounds && plan.by_launches.empty()) list_side_by_side(base, head);
-    cases_[0] = list_beside(session, base, head);
-    cases_[1] = list_beside(session, head, base);
+    cases_ = list_sides(session, suites_, plan.turns == Turns::rounds && plan.by_launches.empty());
+    listed_ = session.elapsed();
     auto all = cases_[0];
     all.insert(all.end(), cases_[1].begin(), cases_[1].end());
     conductor::require_impls(session.settings, all);
     const auto matched = match_suites(base, head);
-    const double listing = (session.elapsed() - began_) / static_cast<double>(matched.size());
+    const double listing = (listed_ - began_) / static_cast<double>(matched.size());
     for (const auto& suites : matched) {
       const bool by_launches =
           suites[1] != nullptr && plan.by_launches.contains(suites[1]->cases()[0].suite);
@@ -141,7 +54,7 @@ class PairedRun {
     }
     auto& cut_at = judging_.stopping.cut_at;
     for (const auto* case_pair : case_pairs_) {
-      if (plan_.pairs || case_pair->finished) continue;
+      if (plan_.pairs || case_pair->need == Need::nothing) continue;
       cut_at = std::min(cut_at.value_or(case_pair->pairs), case_pair->pairs);
     }
     auto outcome = runs(interrupted ? Cause::interrupted : Cause::budget);
@@ -157,9 +70,13 @@ class PairedRun {
  private:
   void measure_pairs() {
     const auto& budget = session_.settings.budget;
-    const int first = plan_.pairs.value_or(kLooks[0]);
-    while (pair_ < first) {
-      if (!measure_pair(Whom::all, budget.value_or(os::kForever))) return;
+    spare_until_ = listed_ + std::max(kSpareSeconds, listed_ - began_);
+    double longest = 0;
+    while (process_ < plan_.pairs.value_or(kLooks[0])) {
+      const double before = session_.elapsed();
+      const bool spare = before + longest < std::min(spare_until_, budget.value_or(os::kForever));
+      if (!measure_pair(spare ? Whom::all : Whom::open, budget.value_or(os::kForever))) return;
+      longest = std::max(longest, session_.elapsed() - before);
     }
     if (plan_.pairs) return;
     const double allowed = std::max(kShortestBudget, 2 * (session_.elapsed() - began_));
@@ -173,63 +90,104 @@ class PairedRun {
       const double spent = pursued ? session_.elapsed() - before : 0;
       for_suspects -= spent;
       if (!budget) deadline += spent;
-      going = pursued || measure_pair(Whom::all, deadline);
+      going = pursued || measure_pair(Whom::open, deadline);
     }
     while (!budget && measure_pair(Whom::suspects, began_ + 2 * allowed)) {
     }
   }
 
-  enum class Whom { all, suspects };
+  enum class Whom { all, open, suspects };
 
-  /// Measures one more pair of the unfinished cases. False if there is none, or time ran out.
+  [[nodiscard]] bool has_room(const CasePair& case_pair) const {
+    const int most = case_pair.suspect ? plan_.most_suspect_pairs : plan_.most_pairs;
+    return !case_pair.stopped && (plan_.pairs || case_pair.pairs < most);
+  }
+
+  /// Starts one more pair of processes for each suite. False if no case wants it, or time ran out.
   bool measure_pair(Whom whom, double deadline) {
     for (auto* case_pair : case_pairs_) {
-      const int most = case_pair->suspect ? plan_.most_suspect_pairs : plan_.most_pairs;
-      case_pair->wanted = !case_pair->finished && (whom == Whom::all || case_pair->suspect) &&
-                          case_pair->pairs < plan_.pairs.value_or(most);
+      const bool given_up = case_pair->likely_unchanged && session_.elapsed() > spare_until_;
+      const bool is_open = case_pair->need != Need::nothing && !given_up;
+      case_pair->wanted =
+          has_room(*case_pair) && (whom == Whom::suspects ? case_pair->suspect
+                                   : whom == Whom::open   ? is_open
+                                                          : is_open || case_pair->same_work);
     }
     if (std::ranges::none_of(case_pairs_, &CasePair::wanted)) return false;
-    std::vector<CasePair*> due;
-    const auto keep = [&](CasePair& case_pair, Both<std::vector<Result>> results) {
-      for (const auto side : {0, 1}) pools_[side].add(std::move(results[side]), pair_);
-      const auto& [base, head] = case_pair.ids;
-      case_pair.finished = !base || !head || pools_[0].stopped(*base) || pools_[1].stopped(*head);
-      if (std::ranges::count(judging_.stopping.looks, ++case_pair.pairs) > 0) {
-        due.push_back(&case_pair);
-      }
-    };
+    const SuitePair::Judge judge{[this](CasePair& case_pair, Both<std::vector<Result>> results) {
+                                   keep(case_pair, std::move(results));
+                                 },
+                                 [this] { look(); },
+                                 plan_.pairs ? std::optional(plan_.repeats) : std::nullopt};
     bool complete = true;
-    for (auto& suite_pair : suite_pairs_)
-      complete &= suite_pair.measure_pair(pair_, deadline, keep);
-    ++pair_;
-    if (!due.empty()) look_at(due);
+    for (auto& suite_pair : suite_pairs_) {
+      complete &= suite_pair.measure_pair(process_, deadline, judge);
+    }
+    ++process_;
     return complete;
   }
 
-  /// Finishes those of the cases whose verdicts are settled, and marks the suspects.
-  void look_at(const std::vector<CasePair*>& due) {
-    std::map<CaseId, bool> is_suspect;  // Of each case that is not settled.
-    const auto so_far = runs(Cause::budget);
-    for (const auto& row : compare::compare(so_far.base, so_far.head, plan_.judging()).rows) {
-      if (!is_settled(row))
-        is_suspect[row.id] |= row.suspect || row.verdict != Verdict::inconclusive;
+  void keep(CasePair& case_pair, Both<std::vector<Result>> results) {
+    if (case_pair.pairs == 0) family_ += std::ranges::count(results[1], false, &Result::exact);
+    for (const auto side : {0, 1}) pools_[side].add(std::move(results[side]), case_pair.pairs);
+    ++case_pair.pairs;
+    const auto& [base, head] = case_pair.ids;
+    case_pair.stopped = !base || !head || pools_[0].stopped(*base) || pools_[1].stopped(*head);
+    if (case_pair.stopped) {
+      case_pair.need = Need::nothing;
+    } else if (!plan_.pairs) {
+      due_.push_back(&case_pair);
     }
-    for (auto* case_pair : due) {
-      const auto open = is_suspect.find(case_pair->id());
-      case_pair->finished |= open == is_suspect.end();
-      case_pair->suspect = !case_pair->finished && open->second;
+  }
+
+  /// Finds what each case needs that has had a pair since the last time.
+  void look() {
+    if (due_.empty()) return;
+    auto both = new_runs();
+    std::map<CaseId, CasePair*> by_id;
+    for (auto* case_pair : std::exchange(due_, {})) {
+      case_pair->need = Need::nothing;
+      case_pair->suspect = false;
+      case_pair->likely_unchanged = true;
+      by_id[case_pair->id()] = case_pair;
+      for (const auto side : {0, 1}) {
+        for (auto result : pools_[side].of(*case_pair->ids[side])) {
+          result.id = case_pair->id();
+          both[side].results.push_back(std::move(result));
+        }
+      }
     }
+    auto options = plan_.judging();
+    // Cases that the first pair has yet to reach may add two tests each.
+    options.family = family_ + 2 * std::ranges::count(case_pairs_, 0, &CasePair::pairs);
+    for (const auto& row : compare::compare(both[0], both[1], options).rows) {
+      auto& case_pair = *by_id.at(row.id);
+      const auto need = need_of(row);
+      case_pair.need = std::max(case_pair.need, need);
+      case_pair.suspect |= need != Need::nothing && is_suspect(row);
+      case_pair.same_work = row.work == Likeness::same;
+      case_pair.likely_unchanged &= need == Need::nothing || is_likely_unchanged(row);
+      case_pair.wanted = has_room(case_pair);
+    }
+  }
+
+  [[nodiscard]] Both<Run> new_runs() const {
+    Both<Run> both;
+    for (const auto side : {0, 1}) {
+      both[side] = session_.new_run(gpu_of(*suites_[side]));
+      both[side].pairing = pairing_;
+      both[side].judging = judging_;
+    }
+    return both;
   }
 
   /// Gives the runs so far. A case with no launch yet is skipped for the reason given.
   [[nodiscard]] Outcome runs(Cause unreached) const {
     const auto* reason = unreached == Cause::budget ? "the budget ran out before it was reached"
                                                     : "interrupted before it was reached";
-    Both<Run> both;
+    auto both = new_runs();
     for (const auto side : {0, 1}) {
-      auto& run = both[side] = session_.new_run(gpu_of(*suites_[side]));
-      run.pairing = pairing_;
-      run.judging = judging_;
+      auto& run = both[side];
       for (const auto& id : cases_[side]) {
         const auto& results = pools_[side].of(id);
         run.results.insert(run.results.end(), results.begin(), results.end());
@@ -283,12 +241,16 @@ class PairedRun {
   Both<const conductor::Suites*> suites_;
   Judging judging_;
   double began_ = session_.elapsed();
+  double listed_ = 0;
+  double spare_until_ = 0;
   std::string pairing_ = random_id();
   Both<std::vector<CaseId>> cases_;
   std::list<SuitePair> suite_pairs_;
   std::vector<CasePair*> case_pairs_;  ///< Those of all the suites.
   Both<conductor::ResultPool> pools_;
-  int pair_ = 0;  ///< The number of the pair of processes that is under way.
+  std::vector<CasePair*> due_;  ///< Those that have had a pair since the last look.
+  std::size_t family_ = 0;      ///< No more tests than this share the error rate.
+  int process_ = 0;             ///< The number of the pair of processes that is under way.
 };
 
 }  // namespace

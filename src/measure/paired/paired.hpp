@@ -17,9 +17,9 @@ struct Names<Turns> {
 
 }  // namespace warpwatch
 
-// Measures two sides in turns until their verdicts are settled. `paired` decides which cases get
-// the next pair of launches, `suite_pair` runs that pair for one suite, and `turns` alternates the
-// rounds of one case.
+// Measures two sides in turns until their verdicts are settled. `need` says what would settle
+// one, `paired` decides which cases get the next pair of processes, `suite_pair` runs that pair for
+// one suite, and `turns` alternates the rounds of one case.
 namespace warpwatch::paired {
 
 struct Plan {
@@ -27,6 +27,7 @@ struct Plan {
   Turns turns = Turns::rounds;
   std::set<std::string> by_launches;  ///< Names of suites that take Turns::launches regardless.
   std::optional<int> pairs;           ///< Exactly this many for every case, with no stopping rule.
+  int repeats = 1;                    ///< With `pairs`: a GPU case's launches in each process.
   int most_pairs = 64;                ///< Under the stopping rule.
   /// Telling one slow launch in eight from chance can take more.
   int most_suspect_pairs = 256;

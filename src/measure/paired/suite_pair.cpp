@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/text/log.hpp"
+#include "measure/conductor/result_pool.hpp"
 #include "measure/paired/turns.hpp"
 
 namespace warpwatch::paired {
@@ -56,6 +57,7 @@ SuitePair::SuitePair(conductor::Session& session, Both<conductor::Suite*> suites
     workers_[side] = dynamic_cast<conductor::WorkerSuite*>(suites[side]);
     by_launches_ |= workers_[side] == nullptr;
     if (suites[side] == nullptr) continue;
+    if (workers_[side] != nullptr) workers_[side]->begin_comparing();
     divisible_ &= suites[side]->is_divisible();
     for (const auto& id : suites[side]->cases()) {
       const auto [place, fresh] = places.try_emplace({"", id.name, id.params}, case_pairs.size());
@@ -66,7 +68,21 @@ SuitePair::SuitePair(conductor::Session& session, Both<conductor::Suite*> suites
   }
 }
 
-bool SuitePair::measure_pair(int pair, double deadline, const Deliver& deliver) {
+bool SuitePair::repeats(const CasePair& case_pair) const {
+  const auto& [base, head] = case_pair.ids;
+  return !by_launches_ && !case_pair.failure_together && !case_pair.failed_again && base && head &&
+         workers_[0]->repeats(*base) && workers_[1]->repeats(*head);
+}
+
+/// What a case inherits from the one before it then varies, and so shows in its interval.
+void SuitePair::shuffle(CasePairs& cases) {
+  std::ranges::shuffle(cases, random_);
+  std::ranges::stable_sort(cases, std::greater(), [](const CasePair* one) {
+    return std::tuple(one->suspect, one->need != Need::nothing, !one->same_work);
+  });
+}
+
+bool SuitePair::measure_pair(int pair, double deadline, const Judge& judge) {
   pair_ = pair;
   order_ = pair % 2 == 0 ? Both<std::size_t>{0, 1} : Both<std::size_t>{1, 0};
   deadline_ = deadline;
@@ -76,17 +92,16 @@ bool SuitePair::measure_pair(int pair, double deadline, const Deliver& deliver) 
   for (auto& case_pair : case_pairs) {
     if (case_pair.wanted) wanted.push_back(&case_pair);
   }
-  // What a case inherits from the one before it then varies, and so shows in its interval.
-  if (pair > 0 && !ordered) {
-    std::shuffle(wanted.begin(), wanted.end(), std::mt19937(pair));
-    std::ranges::stable_partition(wanted, &CasePair::suspect);
-  }
+  if (pair > 0 && !ordered) shuffle(wanted);
   CasePairs together;
   CasePairs alone;
   for (auto* case_pair : wanted) {
     (by_launches_ || case_pair->failure_together ? alone : together).push_back(case_pair);
   }
-  return measure_by_rounds(together, deliver) && measure_by_launches(alone, deliver);
+  const bool complete =
+      measure_by_rounds(together, judge) && measure_by_launches(alone, judge.deliver);
+  judge.look();
+  return complete;
 }
 
 Both<std::optional<protocol::CaseEnded>> SuitePair::start_workers() {
@@ -114,10 +129,12 @@ void SuitePair::end_workers() {
   other.get();
 }
 
-bool SuitePair::measure_by_rounds(const CasePairs& wanted, const Deliver& deliver) {
+bool SuitePair::measure_by_rounds(const CasePairs& wanted, const Judge& judge) {
   if (wanted.empty()) return true;
-  if (session_.elapsed() >= deadline_) return false;
+  const double began = session_.elapsed();
+  if (began >= deadline_) return false;
   const auto unstarted = start_workers();
+  const double starting = session_.elapsed() - began;
   CasePairs failed;
   std::size_t done = 0;
   for (; done < wanted.size() && session_.elapsed() < deadline_; ++done) {
@@ -128,19 +145,62 @@ bool SuitePair::measure_by_rounds(const CasePairs& wanted, const Deliver& delive
     } else {
       log::show(
           {fmt::format("pair {}", pair_ + 1), done, wanted.size(), to_string(case_pair.id())});
+      const double before = session_.elapsed();
       results = take_turns(workers_, case_pair.ids, order_);
+      case_pair.seconds = session_.elapsed() - before;
       case_pair.failure_together = failure_in(results);
     }
     if (case_pair.failure_together) {
       failed.push_back(&case_pair);
     } else {
-      deliver(case_pair, std::move(results));
+      deliver_turns(case_pair, std::move(results), judge);
     }
   }
+  repeat(wanted, starting, judge);
   end_workers();
   // These are tried again even after the deadline, or a real failure would go unreported.
-  launch_both(std::move(failed), deliver);
+  launch_both(std::move(failed), judge.deliver);
   return done == wanted.size();
+}
+
+void SuitePair::deliver_turns(CasePair& case_pair, Both<std::vector<Result>> results,
+                              const Judge& judge) const {
+  if (repeats(case_pair)) {
+    for (auto& side : results) conductor::mark_process(side, pair_);
+  }
+  judge.deliver(case_pair, std::move(results));
+}
+
+void SuitePair::repeat(CasePairs again, double starting, const Judge& judge) {
+  auto order = order_;
+  double deadline = deadline_;
+  for (int done = 1; done < judge.repeats.value_or(conductor::kMostRepeats); ++done) {
+    judge.look();
+    std::erase_if(again, [&](const CasePair* one) {
+      return !repeats(*one) || !one->wanted || one->need != Need::pair;
+    });
+    if (done == 1 && !judge.repeats) {
+      // Beyond what a pair of these cases would cost in fresh processes, those are the better buy.
+      double fresh = starting;
+      for (const auto* one : again) fresh += one->seconds;
+      deadline = std::min(deadline, session_.elapsed() + fresh);
+    }
+    shuffle(again);
+    std::swap(order[0], order[1]);
+    for (auto* case_pair : again) {
+      if (session_.elapsed() >= deadline) return;
+      auto results = take_turns(workers_, case_pair->ids, order);
+      // A benchmark need not bear being set up twice. A fresh process will show a real failure.
+      const auto is_ok = [](const auto& side) {
+        return !side.empty() && side[0].status == Status::ok;
+      };
+      if (std::ranges::all_of(results, is_ok)) {
+        deliver_turns(*case_pair, std::move(results), judge);
+      } else {
+        case_pair->failed_again = true;
+      }
+    }
+  }
 }
 
 /// Says how many cases the next pair of launches should take, since it cannot be ended halfway.

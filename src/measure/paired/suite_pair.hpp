@@ -4,6 +4,7 @@
 #include <span>
 
 #include "measure/conductor/worker_suite.hpp"
+#include "measure/paired/need.hpp"
 #include "measure/paired/paired.hpp"
 
 namespace warpwatch::paired {
@@ -17,9 +18,15 @@ struct CasePair {
   Both<std::optional<CaseId>> ids;
   Both<std::string> versions;  ///< Of the benchmark's own source, where the workers say.
   int pairs = 0;               ///< How many have been measured.
-  bool finished = false;       ///< Its verdict is settled, or a side cannot measure it.
-  bool suspect = false;        ///< It seems to have changed, so it gets pairs before the others.
-  bool wanted = true;          ///< It is to be measured in the next pair.
+  Need need = Need::pair;
+  bool stopped = false;    ///< A side cannot measure it.
+  bool same_work = false;  ///< In every pair so far.
+  /// It does the same work on both sides, and no estimate lies beyond its threshold.
+  bool likely_unchanged = false;
+  bool failed_again = false;  ///< It failed when it was set up a second time in a process.
+  double seconds = 0;         ///< What its last pair in fresh processes took.
+  bool suspect = false;       ///< It seems to have changed, so it gets pairs before the others.
+  bool wanted = true;         ///< It is to be measured in the next pair.
   /// The reason why a side stopped while the other was alive. It now goes by whole launches.
   std::optional<std::string> failure_together;
 
@@ -31,14 +38,19 @@ class SuitePair {
  public:
   /// Takes what one pair measured of one case; a side's results are empty if it lacks the case.
   using Deliver = std::function<void(CasePair&, Both<std::vector<Result>>)>;
+  struct Judge {
+    Deliver deliver;
+    std::function<void()> look;  ///< Brings the needs of the delivered cases up to date.
+    std::optional<int> repeats;  ///< Exactly so many pairs in the processes, whatever it costs.
+  };
 
   /// One of the suites may be null. `listing` is about how long they took to list their cases.
   SuitePair(conductor::Session& session, Both<conductor::Suite*> suites, Turns turns,
             double listing);
 
-  /// Measures the wanted cases. Says whether it got through them before the deadline,
-  /// which is on the session's clock.
-  bool measure_pair(int pair, double deadline, const Deliver& deliver);
+  /// Measures the wanted cases in a fresh pair of processes, and some of them again. Says whether
+  /// each had a pair before the deadline, which is on the session's clock.
+  bool measure_pair(int pair, double deadline, const Judge& judge);
 
   [[nodiscard]] bool by_launches() const { return by_launches_; }
 
@@ -47,7 +59,13 @@ class SuitePair {
  private:
   using CasePairs = std::vector<CasePair*>;
 
-  bool measure_by_rounds(const CasePairs& wanted, const Deliver& deliver);
+  bool measure_by_rounds(const CasePairs& wanted, const Judge& judge);
+  [[nodiscard]] bool repeats(const CasePair& case_pair) const;
+  /// `starting` is what the processes took to start.
+  void repeat(CasePairs again, double starting, const Judge& judge);
+  void deliver_turns(CasePair& case_pair, Both<std::vector<Result>> results,
+                     const Judge& judge) const;
+  void shuffle(CasePairs& cases);
   bool measure_by_launches(std::span<CasePair* const> wanted, const Deliver& deliver);
   [[nodiscard]] std::size_t affordable(std::size_t wanted) const;
   /// Launches each side alone, again if need be, until both have used the same method.
@@ -70,6 +88,7 @@ class SuitePair {
   };
   std::optional<Cost> last_launches_;
 
+  std::mt19937 random_;
   int pair_ = 0;
   Both<std::size_t> order_{};  ///< The sides, as they go first in this pair.
   double deadline_ = 0;

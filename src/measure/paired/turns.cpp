@@ -1,6 +1,9 @@
 #include "measure/paired/turns.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/stats/difference.hpp"
 
 namespace warpwatch::paired {
 namespace {
@@ -24,6 +27,11 @@ class Side {
   }
   void step(const std::function<void(conductor::CaseMeasurement&)>& action) {
     if (measurement) attempt([&] { action(*measurement); });
+  }
+
+  /// Where launches are cheap to repeat, more of them tell more than longer ones.
+  [[nodiscard]] bool may_be_short() const {
+    return measurement && measurement->is_repeatable() && measurement->is_steady();
   }
 
   std::optional<conductor::CaseMeasurement> measurement;
@@ -50,12 +58,51 @@ struct Schedule {
 
 /// Rounds are short, so that both sides see the same clock. A side takes about 0.15 s at most,
 /// unless its samples are too slow for that.
-Schedule schedule_for(double sample_seconds) {
+Schedule schedule_for(double sample_seconds, bool power_hungry) {
+  // Under the power cap the clock moves every few tens of milliseconds.
+  if (power_hungry && sample_seconds > 0.5e-3 && sample_seconds < 5e-3) {
+    return {16, static_cast<int>(std::min(5e-3 / sample_seconds, 6.0))};
+  }
   const double most = sample_seconds < 1e-4 ? 24 : 12;
   return {sample_seconds < 0.05  ? 8
           : sample_seconds < 0.5 ? 4
                                  : 2,
           static_cast<int>(std::clamp(0.02 / sample_seconds, 1.0, most))};
+}
+
+constexpr double kSlowestShortLaunch = 2.5e-3;  // For a sample.
+
+/// Two rounds hold 16 samples or more, which shows a slow call that recurs. Those after them take
+/// 10 ms at most.
+Schedule short_schedule_for(double sample_seconds) {
+  const double samples = std::clamp(1.2e-3 / sample_seconds, 8.0, 64.0);
+  const int blocks = static_cast<int>(std::clamp(5e-3 / (samples * sample_seconds), 1.0, 4.0));
+  return {2 * blocks, static_cast<int>(samples)};
+}
+
+/// Launches differ by about this share, so a more precise one buys nothing.
+constexpr double kPreciseEnough = 0.0055;
+/// The host has slow spells of a few milliseconds. More rounds tell those from a change, at a tenth
+/// of the cost of another launch.
+constexpr double kHostsAgree = 0.08;
+constexpr double kHostMeansAgree = 0.22;
+
+bool need_more_rounds(const Both<Side>& sides) {
+  if (!sides[0].measurement || !sides[1].measurement) return false;
+  double variance = 0;
+  Both<stats::LaunchSummary> hosts;
+  for (const auto side : {0, 1}) {
+    const auto& measurement = *sides[side].measurement;
+    if (!measurement.is_timed() || measurement.host_samples().empty()) return true;
+    const auto time = stats::reading_of(measurement.samples(), 0);
+    variance += time.variance / (time.centre * time.centre);
+    hosts[side] = stats::summarize_launch(measurement.host_samples(), 0);
+  }
+  const auto apart = [&](stats::Reading stats::LaunchSummary::* member) {
+    return std::abs(std::log((hosts[1].*member).centre / (hosts[0].*member).centre));
+  };
+  return std::sqrt(variance) > kPreciseEnough || apart(&stats::LaunchSummary::low) > kHostsAgree ||
+         apart(&stats::LaunchSummary::mean) > kHostMeansAgree;
 }
 
 }  // namespace
@@ -89,17 +136,25 @@ Both<std::vector<Result>> take_turns(const Both<conductor::WorkerSuite*>& suites
     if (fair != own.measurement->method()) own.reopen(fair);
   }
   double slowest = 1e-9;
+  bool power_hungry = false;
   for (const auto side : order) {
     sides[side].step([&](conductor::CaseMeasurement& measurement) {
       measurement.warm_up(conductor::WarmUp::brief);
+      power_hungry |= measurement.is_power_hungry();
       slowest = std::max(slowest, measurement.sample_seconds());
     });
   }
-  const auto schedule = schedule_for(slowest);
-  // A B B A A B B A: a steady drift then favours neither side.
-  for (int turn = 0; turn < 2 * schedule.rounds; ++turn) {
-    sides[order[(turn + 1) / 2 % 2]].step(
-        [&](conductor::CaseMeasurement& measurement) { measurement.round(schedule.samples); });
+  const bool is_short =
+      slowest < kSlowestShortLaunch && std::ranges::all_of(sides, &Side::may_be_short);
+  const auto schedule =
+      is_short ? short_schedule_for(slowest) : schedule_for(slowest, power_hungry);
+  for (int rounds = 0; rounds < schedule.rounds; rounds += 2) {
+    if (is_short && rounds > 0 && !need_more_rounds(sides)) break;
+    // A steady drift favours neither side in A B B A.
+    for (const auto side : {order[0], order[1], order[1], order[0]}) {
+      sides[side].step(
+          [&](conductor::CaseMeasurement& measurement) { measurement.round(schedule.samples); });
+    }
   }
   for (const auto side : order) sides[side].close();
   return {std::move(sides[0].results), std::move(sides[1].results)};

@@ -38,6 +38,7 @@ Object request_json(const Open& open) {
   Object json{{"do", "open"}};
   to_json(json, open.id);
   put_method(json, open.method);
+  put(json, "compared", open.compared);
   return json;
 }
 Object request_json(const Next& next) {
@@ -68,7 +69,9 @@ void read(const Json& json, Request& request) {
   } else if (verb == "share") {
     request = Share{read_case_id(json), read_method(json).cache};
   } else if (verb == "open") {
-    request = Open{read_case_id(json), read_method(json)};
+    Open open{read_case_id(json), read_method(json)};
+    json.read("compared", open.compared);
+    request = open;
   } else if (verb == "round") {
     TimeRound round{json["samples"].as<int>(), json["warm_up"].boolean()};
     json.read("impl", round.impl);
@@ -138,6 +141,8 @@ void read(const Json& json, Opened& opened) {
   json.read("host_gaps", opened.method.host_gaps);
   opened.sample_seconds = json["sample_seconds"].number();
   json.read("power_hungry", opened.power_hungry);
+  json.read("warm", opened.warm);
+  json.read("repeatable", opened.repeatable);
   json.read("foreign", opened.foreign);
   json.read("timing", opened.timing);
 }
@@ -159,6 +164,8 @@ void read(const Json& json, Closed& closed) {
   for (const auto& item : json.items("kernels")) closed.kernels.push_back(read_kernel(item));
   for (const auto& item : json.items("metrics")) closed.metrics.push_back(read_result(item));
   for (const auto& item : json.items("warnings")) closed.warnings.push_back(read_warning(item));
+  if (const auto work = json.find("work")) closed.work = read_work(*work);
+  if (const auto gaps = json.find("gaps")) closed.gaps = read_gaps(*gaps);
 }
 
 }  // namespace
@@ -195,6 +202,8 @@ std::string encode(const Opened& opened) {
   Object json{{"sample_seconds", opened.sample_seconds}};
   put_method(json, opened.method);
   put(json, "power_hungry", opened.power_hungry);
+  put(json, "warm", opened.warm);
+  put(json, "repeatable", opened.repeatable);
   put(json, "foreign", opened.foreign);
   if (opened.timing > 0) json["timing"] = opened.timing;
   return dump(json);
@@ -216,6 +225,8 @@ std::string encode(const Closed& closed) {
   put(json, "kernels", closed.kernels);
   put(json, "metrics", closed.metrics);
   put(json, "warnings", closed.warnings);
+  put(json, "work", closed.work);
+  put(json, "gaps", closed.gaps);
   return dump(json);
 }
 

@@ -38,8 +38,8 @@ struct CaseInfo {
 /// The worker speaks first, with this.
 struct Hello {
   std::string suite;
-  /// "gpu": it answers FindDevice. "sweep": it answers Share. "script": it lists no cases,
-  /// and reaches them one after another, by Next. "recover": it answers Recover.
+  /// "gpu": it answers FindDevice. "sweep": it answers Share. "script": it lists no cases, and
+  /// reaches them one after another, by Next. "recover": it answers Recover.
   std::set<std::string> capabilities;
   std::vector<CaseInfo> cases;
 };
@@ -78,11 +78,16 @@ struct Started {};
 struct Open {
   CaseId id;
   Method method;
+  bool compared = false;  ///< Closed should give the work.
 };
 struct Opened {
   Method method;              ///< What will be used. Nothing is absent, `automatic` or `cold`.
   double sample_seconds = 0;  ///< Roughly how long one takes; 0 if there is nothing to time.
   bool power_hungry = false;  ///< It may meet the power cap, which takes a while to act.
+  bool warm = false;          ///< The GPU is at its full clock already.
+  /// Opening the case again in this process is as good as a fresh one: it gets other memory, and
+  /// nothing else is known to vary between processes, but for its gaps.
+  bool repeatable = false;
   /// Another tool takes the times. Like those in that tool's files, they name no timer or cache.
   bool foreign = false;
   std::uint8_t timing = 0;  ///< For its results' Method::timing.
@@ -117,6 +122,8 @@ struct Closed {
   std::vector<Kernel> kernels;
   std::vector<Result> metrics;  ///< `device_memory` and the benchmark's own, each with a value.
   std::vector<Warning> warnings;
+  std::optional<Work> work;
+  std::optional<Gaps> gaps;
 };
 
 /// Lets a script run on from where it stands. Only a worker with the capability "script" takes it.

@@ -6,6 +6,7 @@
 #include "core/model/warning_kinds.hpp"
 #include "measure/conductor/catalog.hpp"
 #include "measure/conductor/result_pool.hpp"
+#include "measure/conductor/worker_suite.hpp"
 #include "measure/single/mean_times.hpp"
 #include "measure/sweep/sweeps.hpp"
 
@@ -13,17 +14,30 @@ namespace warpwatch::single {
 namespace {
 
 constexpr int kFewestLaunches = 3;
+constexpr int kFewestTightRepeats = 2;  // Launches in one process, if their interval is tight.
 constexpr int kMostLaunches = 30;
 constexpr double kTightShare = 0.01;  // The half-width of an interval that needs no more launches.
 // The default budget: about what three launches take.
-constexpr double kStartingSeconds = 2;
-constexpr double kSecondsPerCase = 0.06;
+constexpr double kStartingSeconds = 1.5;
+constexpr double kSecondsPerCase = 0.025;
 
 bool is_tight(const Result& result) {
   // Asking for less than CUPTI's step would keep every 1 µs kernel going.
   const double step = result.timer == Timer::cupti ? 32e-9 : 0;
   return result.interval &&
          result.interval->half_width() <= std::max(kTightShare * std::abs(result.value), step);
+}
+
+bool was_repeated(const Result& result) {
+  return !result.launches.empty() && result.launches.back().process;
+}
+
+/// Whether the case has yet to have the launches that every case gets by default.
+bool lacks_launches(const std::vector<Result>& results) {
+  if (results.empty()) return true;
+  const auto& time = results.front();
+  const auto launches = std::ssize(time.launches);
+  return launches < (was_repeated(time) && is_tight(time) ? kFewestTightRepeats : kFewestLaunches);
 }
 
 void launch_each(const conductor::Suites& suites, const conductor::Suite::Wanted& wanted,
@@ -39,10 +53,13 @@ void launch_until_tight(const conductor::Session& session, const conductor::Suit
   const auto loose = [&](const CaseId& id) {
     return !pool.stopped(id) && !pool.of(id).empty() && !is_tight(pool.of(id).front());
   };
-  // A suite of slow cases, which has overrun the usual time already, may go a quarter further over.
+  // A suite of slow cases, which has overrun the usual time already, may go a quarter further over,
+  // unless its cases are repeated: fresh processes would then be most of the cost.
   const double usual = kStartingSeconds + kSecondsPerCase * static_cast<double>(cases.size());
-  const double budget =
-      session.settings.budget.value_or(usual + 1.25 * std::max(0.0, session.elapsed() - usual));
+  const bool repeated = std::ranges::all_of(
+      cases, [&](const CaseId& id) { return !loose(id) || was_repeated(pool.of(id).front()); });
+  const double overrun = repeated ? 0 : std::max(0.0, session.elapsed() - usual);
+  const double budget = session.settings.budget.value_or(usual + 1.25 * overrun);
   // Until one has been timed, a launch of the loose cases is taken to cost half a full one.
   double cost = session.elapsed() / kFewestLaunches / 2;
   for (int done = kFewestLaunches; done < kMostLaunches; ++done) {
@@ -71,7 +88,13 @@ Measured measure(conductor::Session& session, const conductor::Suites& suites,
   conductor::ResultPool pool;
   bool interrupted = false;
   try {
-    const auto going = [&](const CaseId& id) { return !sweeps.has(id) && !pool.stopped(id); };
+    const auto going = [&](const CaseId& id) {
+      return !sweeps.has(id) && !pool.stopped(id) && (launches || lacks_launches(pool.of(id)));
+    };
+    for (const auto& suite : suites) {
+      auto* const worker = dynamic_cast<conductor::WorkerSuite*>(suite.get());
+      if (worker != nullptr && !launches) worker->begin_repeating();
+    }
     for (int i = 0; i < launches.value_or(kFewestLaunches); ++i) launch_each(suites, going, pool);
     if (!launches) launch_until_tight(session, suites, singles, pool);
     sweeps.measure();

@@ -17,8 +17,8 @@ struct Measured {
   [[nodiscard]] Exit exit() const;
 };
 
-/// Measures each case in `launches` launches or, by default, in three, and then in more until its
-/// interval is tight or the budget is spent.
+/// Measures each case in `launches` processes. By default it makes three launches, in one process
+/// where that is as good, and then more until the interval is tight or the budget is spent.
 Measured measure(conductor::Session& session, const conductor::Suites& suites,
                  std::optional<int> launches = {});
 

@@ -12,7 +12,7 @@ namespace {
 /// A huge number in every format. NaN would pass a check such as `if (error > limit) fail()`.
 constexpr unsigned char kPoison = 0x7b;
 
-constexpr int kFewestRoundsInALaunch = 4;
+constexpr int kFewestRoundsInALaunch = 2;
 constexpr double kCheapCheckSeconds = 3e-3;  // About one round.
 constexpr int kMostUncheckedCalls = 3;
 /// A finding must come this often, since one call may be the rare one that does extra work.

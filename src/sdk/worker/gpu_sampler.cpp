@@ -9,6 +9,7 @@
 #include "sdk/worker/dirty_share.hpp"
 #include "sdk/worker/sampler.hpp"
 #include "sdk/worker/stopwatch.hpp"
+#include "sdk/worker/work.hpp"
 
 namespace warpwatch::worker {
 namespace {
@@ -42,7 +43,7 @@ constexpr double kMostLateShare = 0.1;  // A trimmed mean hides up to this share
 class GpuSampler final : public Sampler {
  public:
   GpuSampler(gpu::Device& device, Workload& workload, const detail::Build& build,
-             const protocol::Method& asked, SharedOperands* shared_operands)
+             const protocol::Method& asked, SharedOperands* shared_operands, bool compared)
       : device_(device),
         shared_operands_(shared_operands),
         workload_(workload),
@@ -61,7 +62,12 @@ class GpuSampler final : public Sampler {
       tracer->record(true);
     }
     probed_ = probe_operands(device, workload, operands_, checker_);
+    if (compared && device.tracer() != nullptr && !workload.reports_time) {
+      work_ = {"", hash_arguments(device, probed_.seen),
+               hash_inputs(device, operands_, probed_.watched_call, probed_.memory)};
+    }
     if (!workload.reports_time) probe_gate(device, workload, operands_, probed_);
+    stopwatch_.keep_gaps();
 
     device.await_quiet_memory();
     choose_timer(asked);
@@ -79,7 +85,7 @@ class GpuSampler final : public Sampler {
 
     sample_seconds_ = probed_.call_seconds;
     if (sample_seconds_ < kQuickSampleSeconds || method_.timer == Timer::graph) {
-      stopwatch_.time(2, false);
+      stopwatch_.rehearse();
       sample_seconds_ = stopwatch_.sample_seconds();
     }
     end_turn();
@@ -91,24 +97,28 @@ class GpuSampler final : public Sampler {
     const auto ordinary_peak = gpu::peak_flops(device_.info(), Precision::fp32);
     const bool dense =
         ordinary_peak && workload_.flops.value_or(0) / probed_.stream_seconds > *ordinary_peak / 2;
+    const auto now = device_.conditions();
     return {.method = method_,
             .sample_seconds = sample_seconds_,
             .power_hungry = (tiled || dense) && probed_.stream_seconds > kShortestHungrySeconds,
+            .warm = now && now->throttling.empty() && now->sm_mhz_min >= device_.info().max_sm_mhz,
+            .repeatable = method_.timer == Timer::cupti &&
+                          (stopwatch_.keeps_gaps() || !probed_.has_several_launches()),
             .timing = workload_.reports_time ? std::uint8_t{0} : kGpuTimingRevision};
   }
 
   protocol::Round round(const protocol::TimeRound& request) override {
     if (!request.warm_up) checker_.before_round(sample_seconds_);
     begin_turn();
-    auto host = host_times(request.host_samples);
     // Since the last round the GPU has idled, or served a rival. An untimed call wakes it.
     if (sample_seconds_ < kFeelsIdlingSeconds || method_.cache == Cache::hot) stopwatch_.pass(1);
     for (int tries = 0; tries < kTrials; ++tries) {
       auto round = stopwatch_.time(request.samples, !request.warm_up);
       round.conditions = device_.conditions();
       if (round.samples.empty()) continue;
-      round.host = std::move(host);
+      round.host = host_times(request.host_samples);
       latest_ = stats::trimmed_mean(round.samples);
+      if (!request.warm_up) rounds_.push_back(latest_);
       end_turn();
       return round;
     }
@@ -142,7 +152,9 @@ class GpuSampler final : public Sampler {
     return {.peak_flops = gpu::peak_flops(device_.info(), workload_.precision),
             .kernels = summary.kernels,
             .metrics = memory_metric(),
-            .warnings = warnings_};
+            .warnings = warnings_,
+            .work = work_of(summary.kernels),
+            .gaps = gaps_};
   }
 
  private:
@@ -153,11 +165,17 @@ class GpuSampler final : public Sampler {
 
   std::vector<double> host_times(int samples) {
     if (samples == 0 || workload_.reports_time) return {};
-    // The first call after a pause finds the CPU's caches cold.
+    // The first call after tracing is turned off is slow.
     const int untimed = sample_seconds_ < kFeelsIdlingSeconds ? 1 : 0;
     auto times = stopwatch_.host_times(untimed + samples);
     times.erase(times.begin(), times.begin() + untimed);
     return times;
+  }
+
+  [[nodiscard]] std::optional<Work> work_of(const std::vector<Kernel>& kernels) const {
+    const auto hash = hash_kernels(kernels);
+    if (!work_ || !hash) return std::nullopt;
+    return Work{*hash, work_->arguments, work_->inputs};
   }
 
   [[nodiscard]] std::vector<Result> memory_metric() const {
@@ -179,6 +197,7 @@ class GpuSampler final : public Sampler {
 
   void end_turn() {
     if (shared_operands_ == nullptr) return;
+    if (auto* tracer = device_.tracer()) tracer->take_spans();
     shared_operands_->position = rotation_.position();
     if (method_.timer != Timer::cupti) return;
     auto turn = device_.tracer()->take_kernels();
@@ -287,7 +306,7 @@ class GpuSampler final : public Sampler {
     if (probed_.stream_seconds < kShortestUntracedSeconds) return false;
     for (int tries = 0; tries < kTrials; ++tries) {
       const int samples = probed_.stream_seconds < kOneTrialSampleSeconds ? 3 : 1;
-      stopwatch_.use_untraced();
+      stopwatch_.use_untraced(true);
       const double untraced = fastest(samples);
       stopwatch_.use(Timer::cupti, true);
       if (untraced > kUntracedShare * fastest(samples) - kUntracedSlackSeconds) return false;
@@ -303,15 +322,24 @@ class GpuSampler final : public Sampler {
   gpu::KernelSummary summarize_kernels() {
     // Other timers turn tracing off, so their kernels are those of the first calls.
     if (method_.timer != Timer::cupti) return probed_.traced;
+    gaps_ = stopwatch_.gaps();
     if (*method_.traced)
       return shared_operands_ != nullptr ? turns_ : device_.tracer()->take_kernels();
     // A few traced calls give each kernel's share of the untraced time.
     stopwatch_.use(Timer::cupti, true);
-    const auto traced =
-        stopwatch_.time(sample_seconds_ < kQuickSampleSeconds ? 4 : 1, true).samples;
+    std::vector<double> traced;
+    const bool quick = sample_seconds_ < kQuickSampleSeconds;
+    for (int i = 0; i < (quick && stopwatch_.keeps_gaps() ? kTrials : 1); ++i) {
+      std::ranges::copy(stopwatch_.time(quick ? 4 : 1, true).samples, std::back_inserter(traced));
+    }
     auto summary = device_.tracer()->take_kernels();
-    for (auto& kernel : summary.kernels)
-      kernel.time *= traced.empty() ? 1 : latest_ / stats::mean(traced);
+    if (traced.empty()) return summary;
+    for (auto& kernel : summary.kernels) kernel.time *= latest_ / stats::mean(traced);
+    // Tracing may have widened the gaps, so they are at most what the kernels leave.
+    if (gaps_ = stopwatch_.gaps(); gaps_ && !rounds_.empty()) {
+      const double busy = stats::trimmed_mean(traced) - gaps_->seconds;
+      gaps_->seconds = std::clamp(stats::mean(rounds_) - busy, 0.0, gaps_->seconds);
+    }
     return summary;
   }
 
@@ -333,9 +361,12 @@ class GpuSampler final : public Sampler {
   ProbeResult probed_;
   Stopwatch stopwatch_;
   protocol::Method method_;
+  std::optional<Work> work_;  // Without its kernels.
+  std::optional<Gaps> gaps_;
   double sample_seconds_ = 0;
-  double latest_ = 0;         // The last round's time.
-  gpu::KernelSummary turns_;  // A rival's records, with the kernels of its last turn.
+  std::vector<double> rounds_;  // The times of those that were kept.
+  double latest_ = 0;           // The last round's time.
+  gpu::KernelSummary turns_;    // A rival's records, with the kernels of its last turn.
   std::vector<Warning> warnings_;
 };
 
@@ -343,8 +374,8 @@ class GpuSampler final : public Sampler {
 
 std::unique_ptr<Sampler> gpu_sampler(gpu::Device& device, Workload& workload,
                                      const detail::Build& build, const protocol::Method& asked,
-                                     SharedOperands* shared_operands) {
-  return std::make_unique<GpuSampler>(device, workload, build, asked, shared_operands);
+                                     SharedOperands* shared_operands, bool compared) {
+  return std::make_unique<GpuSampler>(device, workload, build, asked, shared_operands, compared);
 }
 
 }  // namespace warpwatch::worker

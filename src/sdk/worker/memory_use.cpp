@@ -42,21 +42,29 @@ MemoryUse memory_use(gpu::Device& device, const Operands& operands, Call call,
   use.temporary = std::min(pool.allocated - pool.kept, pool.peak.value_or(0));
 
   std::set<gpu::Block> referred;
-  bool uses_own = false;
+  std::map<const BufferSpec*, bool> in_this_copy;
+  bool keeps_pointer = false;
   for (const auto word : seen.words) {
     if (const auto own = operands.buffer_at(word)) {
-      referred.insert(own->block);
-      uses_own = true;
-      if (own->copy != call.copy) use.why_not_rotate = "it keeps a pointer from another call";
+      if (own->copy == call.copy) referred.insert(own->block);
+      in_this_copy[own->buffer] |= own->copy == call.copy;
+      keeps_pointer |= own->copy != call.copy && !seen.in_tables.contains(word);
     } else if (block_at(pool.fresh, word) || block_at(seen.allocations, word)) {
       continue;
     } else if (const auto allocation = device.allocation_at(word)) {
-      referred.insert(block_at(pool.held, word).value_or(*allocation));
+      const auto block = block_at(pool.held, word).value_or(*allocation);
+      referred.insert(block);
+      use.others.emplace(block, word);
       use.why_not_rotate = "it uses memory that warpwatch doesn't own";
     }
   }
   for (const auto& block : referred) use.referred += block.bytes;
-  if (!uses_own && use.why_not_rotate.empty()) {
+  // Beside the right pointer, an old one in a table is most often left over from the last call.
+  if (keeps_pointer ||
+      !std::ranges::all_of(in_this_copy, [](const auto& entry) { return entry.second; })) {
+    use.why_not_rotate = "it keeps a pointer from another call";
+  }
+  if (in_this_copy.empty() && use.why_not_rotate.empty()) {
     use.why_not_rotate = "no launch was seen to use this call's buffers";
   }
   return use;

@@ -16,6 +16,8 @@ struct MemoryUse {
   std::size_t kept = 0;             ///< In the result that it returned.
   std::size_t temporary = 0;        ///< The most that it held of a pool at once, and gave back.
   std::size_t referred = 0;         ///< The older arrays that its launches point into.
+  /// Those of them that are not our buffers, each with an address in it that was seen.
+  std::map<gpu::Block, std::uintptr_t> others;
   std::string why_not_rotate;  ///< Empty if it used only this call's copy, and what it allocated.
 };
 

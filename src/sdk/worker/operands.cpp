@@ -75,7 +75,7 @@ std::optional<Operands::Place> Operands::buffer_at(std::uintptr_t address) const
   for (const auto& buffer : workload_.buffers) {
     const auto start = buffer.placement.first + place.copy * stride_;
     const gpu::Block block{reinterpret_cast<std::uintptr_t>(start), buffer.placement.bytes};
-    if (block.address <= address) place.block = block;
+    if (block.address <= address) place = {place.copy, block, &buffer};
   }
   return place;
 }

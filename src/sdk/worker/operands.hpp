@@ -26,6 +26,7 @@ class Operands {
   struct Place {
     std::size_t copy;
     gpu::Block block;
+    const BufferSpec* buffer = nullptr;
   };
   /// The copy of a buffer that holds this address, if any does.
   [[nodiscard]] std::optional<Place> buffer_at(std::uintptr_t address) const;
@@ -38,6 +39,10 @@ class Operands {
   /// Changes only the first copy's random inputs, and prepares it for them.
   void vary_inputs(int variation);
 
+  /// Whether a `prepare` may have written to them.
+  [[nodiscard]] bool are_prepared() const {
+    return !workload_.prepares.empty() || (shared_ != nullptr && shared_->are_prepared());
+  }
   [[nodiscard]] bool has_checks() const;
   /// Throws WrongResult if the benchmark finds the result of a call wrong.
   void check(Call call) const;

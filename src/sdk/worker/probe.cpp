@@ -94,7 +94,8 @@ ProbeResult probe_operands(gpu::Device& device, const Workload& workload, Operan
   if (device.tracer() == nullptr && pool.fresh.empty()) probed.memory.peak.reset();
   operands.reset(second);
 
-  probed.launches_graphs = later.has_graph;
+  probed.seen = later;
+  probed.watched_call = second;
   if (operands.copies() == 1) {
     probed.memory.why_not_rotate = workload.buffers.empty() ? "it has none of warpwatch's buffers"
                                                             : "a second copy doesn't fit in memory";

@@ -14,8 +14,13 @@ struct ProbeResult {
   MemoryUse memory;
   std::string why_no_gate;     ///< Empty if all its work waits behind a gate.
   bool leaves_stream = false;  ///< Events on the call's stream would miss some of its work.
-  bool launches_graphs = false;
+  gpu::Launches seen;          ///< What CUDA was handed in the call on `watched_call`.
+  Call watched_call{};
   gpu::KernelSummary traced;  ///< Of the calls behind the gate.
+
+  [[nodiscard]] bool has_several_launches() const {
+    return traced.kernels.size() > 1 || (!traced.kernels.empty() && traced.kernels[0].count >= 2);
+  }
 };
 
 /// Prepares the copies, makes the first calls, which may compile or load kernels, and checks the

@@ -42,8 +42,10 @@ std::unique_ptr<Sampler> host_sampler(Workload& workload, const detail::Build& b
                                       SharedOperands* shared_operands = nullptr);
 
 /// `asked` names a timer and a cache mode. Where the body rules one out, the nearest is used.
+/// `compared` is as in protocol::Open.
 std::unique_ptr<Sampler> gpu_sampler(gpu::Device& device, Workload& workload,
                                      const detail::Build& build, const protocol::Method& asked,
-                                     SharedOperands* shared_operands = nullptr);
+                                     SharedOperands* shared_operands = nullptr,
+                                     bool compared = false);
 
 }  // namespace warpwatch::worker

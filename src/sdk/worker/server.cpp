@@ -52,6 +52,7 @@ class Server {
 
   /// Sends a script's message, and answers for the registry's present cases until the next Next.
   std::optional<protocol::Next> pause_script(const std::string& message) try {
+    is_script_ = true;
     cases_.clear();
     for (const auto& one : registry_.cases()) cases_.emplace(one.id, one);
     channel_.send(message);
@@ -161,7 +162,7 @@ class Server {
     if (whole != cases_.end() && !whole->second.definition->catalog) {
       const auto& one = whole->second;
       return in_case(one, [&](detail::OpenCase& open) {
-        return run_measured(open, *one.function, *one.definition, request.method, nullptr);
+        return run_measured(open, *one.function, *one.definition, request, nullptr);
       });
     }
     share(without_impl(request.id), request.method.cache,
@@ -197,6 +198,11 @@ class Server {
     if (!one.definition->host && !gpu_started) throw Error("the GPU was not started");
     auto* const device = one.definition->host ? nullptr : device_.get();
     if (device != nullptr) {
+      if (!opened_since_shift_.insert(one.id).second) {
+        device->shift_memory();
+        opened_since_shift_ = {one.id};
+      }
+      if (const auto* tracer = device->tracer()) timings_before_case_ = tracer->timings();
       device->begin_case();
       free_before_case_ = static_cast<double>(device->free_bytes());
     }
@@ -252,7 +258,7 @@ class Server {
       sweep.each(own);
       if (!open.workload.body) throw Error("the implementation never called measure()");
     };
-    auto closed = run_measured(open, measured, sweep.definition, request.method, &sweep);
+    auto closed = run_measured(open, measured, sweep.definition, request, &sweep);
     if (shared.checks.empty() && open.workload.checks.empty()) {
       closed.warnings.push_back({warn::kUnchecked,
                                  "its result was not checked, so a wrong implementation may win. "
@@ -262,8 +268,9 @@ class Server {
   }
 
   protocol::Closed run_measured(detail::OpenCase& open, const Function& function,
-                                const detail::Definition& definition, protocol::Method method,
+                                const detail::Definition& definition, const protocol::Open& request,
                                 Sweep* sweep) {
+    auto method = request.method;
     method.timer = method.timer.value_or(definition.timer);
     method.cache = method.cache.value_or(definition.cache);
     auto* const device = open.device;
@@ -275,9 +282,9 @@ class Server {
     open.serve = [&] {
       answer([&] {
         if (shared_operands != nullptr) shared_operands->clear();
-        sampler = device != nullptr
-                      ? gpu_sampler(*device, workload, definition.build, method, shared_operands)
-                      : host_sampler(workload, definition.build, shared_operands);
+        sampler = device != nullptr ? gpu_sampler(*device, workload, definition.build, method,
+                                                  shared_operands, request.compared)
+                                    : host_sampler(workload, definition.build, shared_operands);
         closed = serve_rounds(*sampler, open, sweep);
         if (device != nullptr) note_other_users(*device, closed);
       });
@@ -321,6 +328,10 @@ class Server {
   protocol::Closed serve_rounds(Sampler& sampler, const detail::OpenCase& open, Sweep* sweep) {
     auto opened = sampler.opened();
     opened.foreign = open.workload.foreign;
+    // What an autotuner chose lasts for the process, as may whatever a benchmark measures itself.
+    opened.repeatable = opened.repeatable && sweep == nullptr && !is_script_ &&
+                        open.device->tracer()->timings() == timings_before_case_ &&
+                        std::ranges::all_of(open.workload.metrics, &Result::exact);
     if (sweep != nullptr) sweep->open[open.params.at(kImpl)] = &sampler;
     send(opened);
     for (;;) {
@@ -357,6 +368,9 @@ class Server {
   const FindDevice& find_device_;
   std::map<CaseId, Case> cases_;
   std::shared_ptr<gpu::Device> device_;
+  std::set<CaseId> opened_since_shift_;
+  std::size_t timings_before_case_ = 0;
+  bool is_script_ = false;                  ///< Its arrays are its own, and stay where they are.
   std::optional<double> free_before_case_;  ///< Bytes; set while a GPU case is open.
   double listened_ = -os::kForever;
   bool shared_ = false;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kCallsInHotGraph = 32;  // Enough to hide the cost of launching the graph.
 constexpr int kOverheadSamples = 20;
-constexpr int kKernelsInGapChain = 32;
+constexpr int kKernelsInGapChain = 16;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Stopwatch::Stopwatch(gpu::Device& device, const Workload& workload, const Operan
 bool Stopwatch::use(Timer timer, bool gated) {
   if (auto* tracer = device_.tracer()) tracer->record(timer == Timer::cupti);
   if (timer == Timer::graph) {
-    if (probed_.launches_graphs) return false;
+    if (probed_.seen.has_graph) return false;
     // Nothing untimed can come between a graph's calls, so it holds one lap unless all are alike.
     const bool alike = rotation_.mode() == Cache::hot && !operands_.need_reset();
     const std::size_t calls = alike ? kCallsInHotGraph : rotation_.lap();
@@ -66,26 +66,52 @@ double Stopwatch::events_overhead() {
   return time(Timer::delayed) - time(Timer::cupti);
 }
 
-void Stopwatch::use_untraced() {
-  if (!events_overhead_) events_overhead_ = events_overhead();
+void Stopwatch::use_untraced(bool roughly) {
+  auto& known = device_.events_overhead;
+  if (!known || !roughly) known = events_overhead();
   use(Timer::delayed, true);
-  discount_ = *events_overhead_;
+  discount_ = *known;
+}
+
+std::optional<CUstream_st*> Stopwatch::only_stream() const {
+  const auto& streams = probed_.seen.streams;
+  if (streams.empty() || std::ranges::count(streams, streams[0]) != std::ssize(streams)) return {};
+  // A stream of the body's own may be gone by now, or not wait for the gate.
+  if (streams[0] != nullptr && streams[0] != device_.stream()) return {};
+  return streams[0];
+}
+
+void Stopwatch::queue_control(CUstream_st* stream) {
+  auto& tracer = *device_.tracer();
+  device_.close_gate(probed_.gate_seconds);
+  tracer.begin(false);
+  for (int i = 0; i < kKernelsInGapChain; ++i) device_.launch_control_kernel(stream);
+  tracer.end();
+  device_.open_gate();
+  device_.synchronize();
 }
 
 void Stopwatch::leave_out_host_gaps() {
   auto& tracer = *device_.tracer();
   tracer.record(true);
-  device_.launch_empty_kernel();
-  device_.close_gate(probed_.gate_seconds);
-  tracer.begin(false);
-  for (int i = 0; i < kKernelsInGapChain; ++i) device_.launch_empty_kernel();
-  tracer.end();
-  device_.open_gate();
-  device_.synchronize();
+  auto* const stream = only_stream().value_or(device_.stream());
+  device_.launch_control_kernel(stream);
+  queue_control(stream);
   const auto gaps = tracer.take_spans().at(0).gaps;
   longest_gap_ns_ =
       gaps.empty() ? 0 : static_cast<std::uint64_t>(stats::median({gaps.begin(), gaps.end()}));
   resume();
+}
+
+void Stopwatch::keep_gaps() {
+  if (!probed_.has_several_launches() || !(control_stream_ = only_stream())) return;
+  device_.launch_control_kernel(*control_stream_);  // Loading it would wait for a gate.
+  device_.synchronize();
+}
+
+std::optional<Gaps> Stopwatch::gaps() const {
+  if (gaps_.empty() || controls_.empty()) return std::nullopt;
+  return Gaps{stats::trimmed_mean(gaps_), stats::median(controls_)};
 }
 
 std::vector<double> Stopwatch::host_times(int samples) {
@@ -141,8 +167,15 @@ Stopwatch::CallTimes Stopwatch::read(bool summed) {
 protocol::Round Stopwatch::time(int samples, bool summed) {
   std::vector<CallTimes> readings(samples);
   std::ranges::generate(readings, [&] { return read(summed); });
-  const auto spans =
-      timer_ == Timer::cupti ? device_.tracer()->take_spans() : std::vector<gpu::Span>();
+  const bool controlled = summed && timer_ == Timer::cupti && control_stream_;
+  if (controlled) queue_control(*control_stream_);
+  auto spans = timer_ == Timer::cupti ? device_.tracer()->take_spans() : std::vector<gpu::Span>();
+  // Those of a rehearsal come first.
+  if (!spans.empty()) spans.erase(spans.begin(), spans.end() - samples - (controlled ? 1 : 0));
+  if (controlled && !spans.back().spoilt && spans.back().gaps.size() + 1 == kKernelsInGapChain) {
+    const auto& chain = spans.back().gaps;
+    controls_.push_back(stats::trimmed_mean({chain.begin(), chain.end()}) / 1e9);
+  }
   const bool with_wall = !gated_ && (timer_ == Timer::cupti || timer_ == Timer::events);
 
   protocol::Round round;
@@ -150,11 +183,16 @@ protocol::Round Stopwatch::time(int samples, bool summed) {
     if (timer_ == Timer::cupti) {
       if (spans.at(i).spoilt || spans[i].activities == 0) continue;
       readings[i].time = spans[i].seconds(longest_gap_ns_);
+      if (controlled) gaps_.push_back(readings[i].time - spans[i].seconds(0));
     }
     round.samples.push_back(readings[i].time);
     if (with_wall) round.wall.push_back(readings[i].wall);
   }
   return round;
+}
+
+void Stopwatch::rehearse() {
+  for (int i = 0; i < 2; ++i) read(false);
 }
 
 void Stopwatch::pass(std::size_t calls) {
@@ -163,7 +201,8 @@ void Stopwatch::pass(std::size_t calls) {
   for (std::size_t i = 0; i < calls && !graph_; ++i) {
     const auto call = rotation_.next();
     workload_.body(call, 1);
-    device_.synchronize();
+    // Waiting for each call would treble the time of a lap of small ones.
+    if (i + 1 == calls || probed_.leaves_stream || operands_.need_reset()) device_.synchronize();
     operands_.reset(call);
   }
 }

@@ -23,7 +23,8 @@ class Stopwatch {
   bool use(Timer timer, bool gated);
   /// Gives what `cupti` would read if its tracing cost the kernels nothing: gated events, less what
   /// they add to CUPTI's reading of an empty kernel.
-  void use_untraced();
+  /// `roughly` allows that overhead to be an earlier case's.
+  void use_untraced(bool roughly = false);
   /// Sets the tracer for this timer again, after another stopwatch has had the device.
   void resume();
   /// Calls with bad records are left out. `summed` counts the calls' kernels in the tracer.
@@ -33,6 +34,14 @@ class Stopwatch {
   /// Without a gate, the GPU idles between a call's kernels while the host works. From here on,
   /// `cupti` counts each such gap only as far as the GPU would have needed it behind a gate.
   void leave_out_host_gaps();
+  /// The gaps between kernels have a level of their own in each context and stream. From here on,
+  /// each summed round under `cupti` ends with a chain of tiny kernels, which shows that level.
+  void keep_gaps();
+  /// False unless the body has several launches, all on one stream that we know.
+  [[nodiscard]] bool keeps_gaps() const { return control_stream_.has_value(); }
+  [[nodiscard]] std::optional<Gaps> gaps() const;
+  /// Makes a few samples, only to learn `sample_seconds`.
+  void rehearse();
   /// Makes calls that are not timed.
   void pass(std::size_t calls);
 
@@ -48,6 +57,8 @@ class Stopwatch {
   };
   CallTimes read(bool summed);
   double events_overhead();
+  [[nodiscard]] std::optional<CUstream_st*> only_stream() const;
+  void queue_control(CUstream_st* stream);
 
   gpu::Device& device_;
   const Workload& workload_;
@@ -56,8 +67,10 @@ class Stopwatch {
   const ProbeResult& probed_;
   Timer timer_ = Timer::host;
   bool gated_ = false;
-  std::optional<double> events_overhead_;
   std::uint64_t longest_gap_ns_ = std::numeric_limits<std::uint64_t>::max();
+  std::optional<CUstream_st*> control_stream_;
+  std::vector<double> gaps_;      ///< Of each summed call.
+  std::vector<double> controls_;  ///< Of each chain, for one gap.
   double discount_ = 0;
   std::function<void()> graph_;
   std::size_t calls_in_graph_ = 1;

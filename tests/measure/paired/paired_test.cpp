@@ -152,7 +152,7 @@ TEST_F(PairedRun, KeepsFinishedPairsWhenInterrupted) {
 
 TEST_F(PairedRun, ReportsACrashInALaterPairOfHeadAndGoesOn) {
   head.round = [inner = head.round](const Cue& cue) {
-    if (cue.name == "a" && cue.launch >= 2 && cue.round == 3) crash("illegal address");
+    if (cue.name == "a" && cue.launch >= 2 && cue.round == 1) crash("illegal address");
     return inner(cue);
   };
   measure_pair();
@@ -339,10 +339,10 @@ TEST_F(PairedRun, AlternatesWholeLaunchesWhenToldTo) {
   base.on_start = head.on_start = [&] { EXPECT_EQ(stage.started, 0); };
   measure_pair();
   EXPECT_EQ(stage.rounds,
-            "AAAABBBB"
-            "BBBBAAAA"
-            "AAAABBBB"
-            "BBBBAAAA");
+            "AABB"
+            "BBAA"
+            "AABB"
+            "BBAA");
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ struct Cue {
   int launch = 0;
   int round = 0;  ///< Warm-up rounds count as the first.
   int samples = 0;
+  int repeat = 0;  ///< How often this worker has opened the case before.
 };
 
 struct Script {
@@ -38,6 +39,10 @@ struct Script {
   std::string suite = "suite";
   double sample_seconds = 1e-3;
   bool gpu = false;
+  /// What a newer worker adds to its replies. `opened` may also change the script's own choices.
+  std::function<void(const Cue&, protocol::Opened&)> opened;
+  std::function<std::vector<double>(const Cue&)> host;
+  std::function<protocol::Closed(const Cue&)> closed;
 };
 
 class Worker final : public conductor::Worker {
@@ -86,11 +91,16 @@ class Worker final : public conductor::Worker {
     name_ = request.id.name;
     round_ = 0;
     ++stage_.open_cases;
-    return {method, script_.sample_seconds};
+    repeat_ = opens_[name_]++;
+    protocol::Opened opened{method, script_.sample_seconds};
+    if (script_.opened) script_.opened(cue(0), opened);
+    return opened;
   }
 
   protocol::Round ask(const protocol::TimeRound& request) override {
-    protocol::Round round{script_.round({name_, launch_, round_, request.samples})};
+    protocol::Round round{script_.round(cue(request.samples))};
+    if (script_.host && request.host_samples > 0)
+      round.host = script_.host(cue(request.host_samples));
     for (const double sample : round.samples) stage_.clock += sample;
     if (!request.warm_up) {
       ++round_;
@@ -100,18 +110,23 @@ class Worker final : public conductor::Worker {
   }
 
   protocol::Closed ask(const protocol::Close& /*request*/) override {
+    auto closed = script_.closed ? script_.closed(cue(0)) : protocol::Closed();
     name_.clear();
     --stage_.open_cases;
-    return {};
+    return closed;
   }
 
  private:
+  [[nodiscard]] Cue cue(int samples) const { return {name_, launch_, round_, samples, repeat_}; }
+
   Stage& stage_;
   const Script& script_;
   int launch_;
   bool started_ = false;
   std::string name_;
   int round_ = 0;
+  int repeat_ = 0;
+  std::map<std::string, int> opens_;
 };
 
 /// One suite for each script, which must outlive it.

@@ -11,14 +11,18 @@ struct Rig {
   SimulatedDevice device;
   protocol::Method method{Timer::automatic, Cache::cold};
   int host_samples = 0;
+  bool compared = false;
+  protocol::Opened opened;
   protocol::Round round;
   protocol::Closed closed;
 
   void run(const std::function<void(State&)>& benchmark) {
     detail::OpenCase open;
     open.serve = [&] {
-      const auto sampler = worker::gpu_sampler(device, open.workload, {}, method);
-      method = sampler->opened().method;
+      const auto sampler =
+          worker::gpu_sampler(device, open.workload, {}, method, nullptr, compared);
+      opened = sampler->opened();
+      method = opened.method;
       device.hits = 0;
       round = sampler->round({100, false, "", host_samples});
       closed = sampler->close();

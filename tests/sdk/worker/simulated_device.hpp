@@ -25,6 +25,8 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   void launch(std::uint64_t ns, const void* data = nullptr, std::size_t bytes = 0,
               const char* name = "kernel") {
     seen_.words.insert(address(data));
+    seen_.streams.push_back(nullptr);
+    seen_.arguments.push_back(std::to_string(bytes));
     sizes_[address(data)] = bytes;
     if (data != nullptr && touch(data, bytes)) {
       ++hits;
@@ -50,6 +52,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   [[nodiscard]] const Gpu& info() const override { return gpu_; }
   void start(gpu::Claim claim) override { attached_ = attached_ || claim != gpu::Claim::never; }
   void release_tracer() override { attached_ = recording_ = false; }
+  void shift_memory() override {}
   void begin_case() override {}
   void end_case() override {}
   [[nodiscard]] CUstream_st* stream() const override { return nullptr; }
@@ -75,6 +78,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   std::optional<gpu::Block> allocation_at(std::uintptr_t at) override {
     return at != 0 ? std::optional(gpu::Block{at, sizes_[at]}) : std::nullopt;
   }
+  gpu::Block readable_part(gpu::Block block, std::uintptr_t /*at*/) override { return block; }
   void flush_cache(double share) override {
     recent_.clear();
     dirty = share;
@@ -91,6 +95,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   bool gate_timed_out() override { return timed_out_; }
 
   void launch_empty_kernel() override { run("empty", 500); }
+  void launch_control_kernel(CUstream_st* /*stream*/) override { run("control", 500); }
   void record_start() override { start_ = now_; }
   void record_stop() override { stop_ = now_ + kEventsCostNs; }
   double recorded_seconds() override { return static_cast<double>(stop_ - start_) / 1e9; }
@@ -111,6 +116,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
     queue();
     return seen_;
   }
+  [[nodiscard]] std::size_t timings() const override { return 0; }
   void enter_nested() override {
     outer_.emplace_back(std::exchange(fold_, {}), std::exchange(seen_, {}), recording_);
   }
@@ -123,7 +129,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   static std::uintptr_t address(const void* data) { return reinterpret_cast<std::uintptr_t>(data); }
 
   void run(const char* name, std::uint64_t ns) {
-    if (recording_) fold_.add({++correlation_, now_, now_ + ns, {name}});
+    if (recording_) fold_.add({++correlation_, now_, now_ + ns, {.name = name, .code_hash = name}});
     now_ += ns + gap_ns;
   }
 

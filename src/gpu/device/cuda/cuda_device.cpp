@@ -1,3 +1,5 @@
+#include <random>
+
 #include "core/model/error.hpp"
 #include "core/model/units.hpp"
 #include "core/os/wait.hpp"
@@ -72,6 +74,20 @@ class CudaDevice final : public Device {
     if (std::exchange(tracer_, nullptr) != nullptr) detach_cupti();
   }
 
+  void shift_memory() override {
+    // Small allocations share a page, and large ones take whole pages.
+    constexpr std::size_t page = 2 << 20;
+    constexpr std::size_t most_pages = 32;
+    const auto some = [&](std::size_t most) {
+      return std::uniform_int_distribution<std::size_t>(1, most)(random_);
+    };
+    spacers_ = {};
+    // A program's own pool may have left just enough for its cases.
+    if (free_bytes() < 16 * page * most_pages) return;
+    spacers_ = {allocate(kAlignment * some(page / 2 / kAlignment)),
+                allocate(page * some(most_pages))};
+  }
+
   void begin_case() override {
     CU_TRY(cuCtxGetLimit, &persisting_bytes_, CU_LIMIT_PERSISTING_L2_CACHE_SIZE);
   }
@@ -138,6 +154,19 @@ class CudaDevice final : public Device {
     CU_TRY(cuPointerGetAttribute, &block.bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, address);
     return block;
   }
+  Block readable_part(Block block, std::uintptr_t address) override {
+    unsigned managed = 0;
+    int ordinal = -1;
+    Block mapped;
+    CU_TRY(cuPointerGetAttribute, &managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
+    CU_TRY(cuPointerGetAttribute, &ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+    // A reserved range, such as one of PyTorch's expandable segments, may have holes.
+    CU_TRY(cuPointerGetAttribute, &mapped.address, CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, address);
+    CU_TRY(cuPointerGetAttribute, &mapped.bytes, CU_POINTER_ATTRIBUTE_MAPPING_SIZE, address);
+    if (managed != 0 || ordinal != device_ || !mapped.holds(address)) return {};
+    const auto first = std::max(block.address, mapped.address);
+    return {first, std::min(block.address + block.bytes, mapped.address + mapped.bytes) - first};
+  }
   void flush_cache(double dirty) override {
     launch(flush_, Shape::whole_device, zeros_, std::uint64_t{flush_bytes() / 16},
            static_cast<unsigned>(1024 * dirty));
@@ -148,7 +177,7 @@ class CudaDevice final : public Device {
     for (;;) {
       flush_cache(0);
       record_start();
-      for (int i = 0; i < 8; ++i) flush_cache(0);
+      for (int i = 0; i < 4; ++i) flush_cache(0);
       record_stop();
       synchronize();
       const double seconds = recorded_seconds();
@@ -166,11 +195,22 @@ class CudaDevice final : public Device {
   bool gate_timed_out() override { return signals_->timed_out == ticket_; }
 
   void launch_empty_kernel() override { launch(empty_, Shape::one_thread); }
+  void launch_control_kernel(CUstream stream) override {
+    std::uint64_t count = 1;
+    Fill values{};
+    values.element.bytes = 4;
+    std::array<void*, 3> arguments{&total_, &count, &values};
+    CU(cuLaunchKernel, fill_, 16, 1, 1, 256, 1, 1, 0, stream, arguments.data(), nullptr);
+  }
   void record_start() override { CU(cuEventRecord, start_, stream_); }
   void record_stop() override { CU(cuEventRecord, stop_, stream_); }
   double recorded_seconds() override {
     float milliseconds = 0;
-    CU(cuEventElapsedTime, &milliseconds, start_, stop_);
+    reading_own_events = true;
+    const auto result =
+        WARPWATCH_SYMBOL(driver_library(), cuEventElapsedTime)(&milliseconds, start_, stop_);
+    reading_own_events = false;
+    check(result, "cuEventElapsedTime");
     return milliseconds / 1e3;
   }
 
@@ -254,6 +294,8 @@ class CudaDevice final : public Device {
   std::uint64_t ticket_ = 0;
   double quiet_seconds_ = os::kForever;
   std::size_t persisting_bytes_ = 0;
+  std::array<std::shared_ptr<char>, 2> spacers_;
+  std::mt19937 random_{std::random_device()()};
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "gpu/device/cuda/cupti_tracer.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
@@ -71,6 +73,7 @@ class CuptiTracer final : public Tracer {
 
   void detach() {
     record(false);
+    CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     take_spans();
     CUPTI(cuptiUnsubscribe, subscriber_);
   }
@@ -98,6 +101,8 @@ class CuptiTracer final : public Tracer {
   }
 
   std::vector<Span> take_spans() override {
+    // A flush costs the next launch a quarter of a millisecond, for a new buffer.
+    if (!fold_.has_spans()) return {};
     CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     std::size_t dropped = 0;
     CUPTI_TRY(cuptiActivityGetNumDroppedRecords, nullptr, 0, &dropped);
@@ -135,7 +140,10 @@ class CuptiTracer final : public Tracer {
     return exchange_launches({});
   }
 
+  [[nodiscard]] std::size_t timings() const override { return timings_; }
+
   void enter_nested() override {
+    ++timings_;
     CU(cuCtxSynchronize);
     CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     const bool watching = watching_;
@@ -166,6 +174,9 @@ class CuptiTracer final : public Tracer {
 
   static constexpr std::size_t kBufferBytes = 64 << 10;
   static constexpr auto kIdleCall = CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig;
+  /// The second is cuEventElapsedTime_v2, which the headers before CUDA 12.8 lack.
+  static constexpr std::array<CUpti_CallbackId, 2> kElapsedTimeCalls{
+      CUPTI_DRIVER_TRACE_CBID_cuEventElapsedTime, 780};
   static inline thread_local std::uint32_t latest_correlation = 0;
 
   static std::uint64_t steady_nanoseconds() {
@@ -202,6 +213,9 @@ class CuptiTracer final : public Tracer {
     CUPTI(cuptiEnableDomain, on, subscriber_, CUPTI_CB_DOMAIN_RUNTIME_API);
     CUPTI(cuptiEnableDomain, on, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
     CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, kIdleCall);
+    for (const auto id : kElapsedTimeCalls) {
+      CUPTI_TRY(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
     for (const auto id : LaunchWatch::kInstantiations) {
       CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
@@ -211,6 +225,10 @@ class CuptiTracer final : public Tracer {
                           const void* data) noexcept {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id == kIdleCall) {
       latest_correlation = static_cast<const CUpti_CallbackData*>(data)->correlationId;
+      return;
+    }
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && std::ranges::count(kElapsedTimeCalls, id) > 0) {
+      if (!reading_own_events) ++instance().timings_;
       return;
     }
     const std::scoped_lock lock(instance().mutex_);
@@ -244,6 +262,7 @@ class CuptiTracer final : public Tracer {
 
   CUdevice device_ = 0;
   CUpti_SubscriberHandle subscriber_ = nullptr;
+  std::atomic<std::size_t> timings_ = 0;
   bool recording_ = false;
   bool watching_ = false;
   std::vector<Outer> outer_;

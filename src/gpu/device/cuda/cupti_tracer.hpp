@@ -12,4 +12,7 @@ Tracer& attach_cupti(CUdevice device, Claim claim);
 /// Lets another client subscribe.
 void detach_cupti();
 
+/// Set while we read our own events, which Tracer::timings leaves out.
+inline thread_local bool reading_own_events = false;
+
 }  // namespace warpwatch::gpu

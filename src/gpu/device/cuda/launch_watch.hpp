@@ -25,7 +25,7 @@ class LaunchWatch {
   [[nodiscard]] std::optional<int> local_bytes(const std::string& name) const;
 
  private:
-  void on_driver_call(CUpti_CallbackId id, const void* parameters);
+  void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
   void read_launch(CUfunction function, void** arguments, void** extra, Launches& into);
   void read_graph(CUgraph graph, Launches& into);
 

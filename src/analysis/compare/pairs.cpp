@@ -1,0 +1,150 @@
+#include "analysis/compare/pairs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace warpwatch::compare {
+namespace {
+
+/// The controls of two contexts differ by up to a quarter. More is not chance, and is left in.
+constexpr double kMostControlRatio = 1.35;
+/// The control leaves a standard deviation of up to 5% in the ratio of two contexts' gaps. So where
+/// the sides have as many launches, gaps within this share of what it predicts are put down to
+/// that.
+constexpr double kMostUncontrolled = 0.18;
+/// Processes are taken to differ at this level. It is high, since doubting them only costs time
+/// (Bancroft, 1944).
+constexpr double kProcessesAlpha = 0.1;
+
+/// Gives each launch by the number of its pair.
+std::map<int, const Launch*> by_pair(const Result& result) {
+  std::map<int, const Launch*> launches;
+  for (const auto& launch : result.launches) {
+    const int pair = launch.pair.value_or(static_cast<int>(launches.size()));
+    if (!launches.emplace(pair, &launch).second) {
+      throw Error("{} has two launches in pair {}", to_string(result.id), pair);
+    }
+  }
+  return launches;
+}
+
+std::vector<std::array<const Launch*, 2>> partners(const Result& base, const Result& head) {
+  std::vector<std::array<const Launch*, 2>> all;
+  const auto heads = by_pair(head);
+  for (const auto& [pair, launch] : by_pair(base)) {
+    if (heads.contains(pair)) all.push_back({launch, heads.at(pair)});
+  }
+  return all;
+}
+
+double launches_in_a_call(const Result& result) {
+  double count = 0;
+  for (const auto& kernel : result.kernels) count += kernel.count;
+  return count;
+}
+
+stats::LaunchSummary summary_of(const Launch& own, const Launch& other, double step,
+                                bool as_many_launches) {
+  auto summary = stats::summarize_launch(own.samples(), step);
+  if (!own.gaps || !other.gaps) return summary;
+  double ratio =
+      std::clamp(other.gaps->control / own.gaps->control, 1 / kMostControlRatio, kMostControlRatio);
+  if (as_many_launches && own.gaps->seconds > 0 && other.gaps->seconds > 0) {
+    const double seen = other.gaps->seconds / own.gaps->seconds;
+    if (std::abs(std::log(seen / ratio)) <= kMostUncontrolled) ratio = seen;
+  }
+  const double shift = std::min(own.gaps->seconds, summary.trimmed.centre) * (std::sqrt(ratio) - 1);
+  summary.trimmed.centre += shift;
+  summary.mean.centre += shift;
+  return summary;
+}
+
+std::vector<std::vector<Pair>> grouped(std::span<const Pair> pairs) {
+  std::vector<std::vector<Pair>> groups;
+  std::map<int, std::size_t> places;
+  for (const auto& pair : pairs) {
+    const auto place = pair.process ? places.try_emplace(*pair.process, groups.size()).first->second
+                                    : groups.size();
+    if (place == groups.size()) groups.emplace_back();
+    groups[place].push_back(pair);
+  }
+  return groups;
+}
+
+/// On a scale on which the sides may trade places, and which a time of 0 doesn't break.
+double difference_of(const Pair& pair) {
+  const double sum = std::abs(pair.head.trimmed.centre) + std::abs(pair.base.trimmed.centre);
+  return sum > 0 ? 2 * (pair.head.trimmed.centre - pair.base.trimmed.centre) / sum : 0;
+}
+
+/// Empty unless every launch has its work.
+std::set<std::string> values_of(const Result& result, std::string Work::* part) {
+  std::set<std::string> values;
+  for (const auto& launch : result.launches) {
+    if (!launch.work) return {};
+    values.insert(*launch.work.*part);
+  }
+  return values;
+}
+
+}  // namespace
+
+double timer_step(const Result& result) {
+  // GPU timestamps tick every 32 ns. A time much under 1 µs is an average over many calls.
+  return result.unit == "s" ? std::min(32e-9, std::abs(result.value) / 30) : 0;
+}
+
+std::vector<Pair> pairs_of(const Result& base, const Result& head) {
+  std::vector<Pair> pairs;
+  const bool as_many = std::abs(launches_in_a_call(base) - launches_in_a_call(head)) < 0.01;
+  for (const auto& [before, after] : partners(base, head)) {
+    pairs.push_back({summary_of(*before, *after, timer_step(base), as_many),
+                     summary_of(*after, *before, timer_step(head), as_many), after->process});
+  }
+  return pairs;
+}
+
+std::vector<Pair> by_process(std::span<const Pair> pairs) {
+  std::vector<Pair> units;
+  for (const auto& group : grouped(pairs)) {
+    std::array<std::vector<stats::LaunchSummary>, 2> sides;
+    for (const auto& pair : group) {
+      sides[0].push_back(pair.base);
+      sides[1].push_back(pair.head);
+    }
+    units.push_back({stats::merged(sides[0]), stats::merged(sides[1])});
+  }
+  return units;
+}
+
+bool processes_differ(const Result& base, const Result& head, std::span<const Pair> pairs) {
+  if (values_of(base, &Work::kernels).size() > 1 || values_of(head, &Work::kernels).size() > 1) {
+    return true;
+  }
+  std::vector<std::vector<double>> differences;
+  for (const auto& group : grouped(pairs)) {
+    auto& own = differences.emplace_back();
+    for (const auto& pair : group) own.push_back(difference_of(pair));
+  }
+  return differences.size() > 1 && differences.size() < pairs.size() &&
+         stats::chance_of_one_source(differences) < kProcessesAlpha;
+}
+
+Likeness likeness_of(const Result& base, const Result& head) {
+  const auto is_same = [](const Launch& one, const Launch& other) {
+    return one.work && one.work == other.work;
+  };
+  if (!base.launches.empty() && std::ranges::equal(base.launches, head.launches, is_same)) {
+    return Likeness::same;
+  }
+  for (const auto part : {&Work::kernels, &Work::arguments, &Work::inputs}) {
+    const auto before = values_of(base, part);
+    const auto after = values_of(head, part);
+    if (before.size() == 1 && after.size() == 1 && before != after) return Likeness::differs;
+  }
+  return Likeness::unknown;
+}
+
+}  // namespace warpwatch::compare

@@ -1,0 +1,52 @@
+#include "measure/paired/need.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/compare/call_costs.hpp"
+#include "core/model/metrics.hpp"
+#include "core/model/warning_kinds.hpp"
+
+namespace warpwatch::paired {
+namespace {
+
+/// Four pairs of a kernel with two speeds mislead in 17% of suites, and eight in 2%.
+constexpr int kPairsForSmallChange = 8;
+/// Where the work is known to differ, a small change needs so many processes. Without a known
+/// cause it needs one for each of those pairs.
+constexpr int kProcessesForExplainedChange = 4;
+
+bool is_change(const compare::Row& row) {
+  return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+}
+
+}  // namespace
+
+Need need_of(const compare::Row& row) {
+  if (row.basis == Basis::none || row.basis == Basis::exact || row.basis == Basis::work) {
+    return Need::nothing;
+  }
+  const auto more = row.by_process ? Need::process : Need::pair;
+  if (row.processes < compare::kFewestProcesses) return more;
+  if (row.verdict == Verdict::inconclusive && !compare::is_bounded_enough(row)) return more;
+  // A kernel may have two speeds, by where its buffers fall. A few pairs can then all lean one way
+  // by chance, and agree closely enough for any t test.
+  const bool large = std::abs(row.change.value_or(1)) > compare::kBlindThreshold;
+  if (is_change(row) && (!large || has_warning(row.warnings, warn::kOutliers))) {
+    if (row.launches < kPairsForSmallChange) return more;
+    const bool explained = row.work == Likeness::differs && row.metric == "time";
+    if (row.processes < (explained ? kProcessesForExplainedChange : kPairsForSmallChange)) {
+      return Need::process;
+    }
+  }
+  return std::ranges::count(kLooks, row.launches) > 0 ? Need::nothing : Need::pair;
+}
+
+bool is_likely_unchanged(const compare::Row& row) {
+  return row.work == Likeness::same && row.processes >= compare::kFewestProcesses && !row.suspect &&
+         std::abs(row.change.value_or(1)) <= row.threshold;
+}
+
+bool is_suspect(const compare::Row& row) { return row.suspect || is_change(row); }
+
+}  // namespace warpwatch::paired

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/compare/comparison.hpp"
+
+namespace warpwatch::paired {
+
+/// A case is looked at after these numbers of pairs. Each look spends a tenth of the error rate,
+/// which leaves a fifth for the last test.
+inline constexpr std::array kLooks{4, 6, 8, 12, 16, 24, 32, 48};
+inline constexpr double kShareOfLook = 0.1;
+
+/// What would settle a verdict. A case needs the greatest of its rows' needs.
+enum class Need {
+  nothing,
+  process,  ///< Only pairs from fresh processes tell more.
+  pair,     ///< Any further pair does, also in the processes that are running.
+};
+
+Need need_of(const compare::Row& row);
+
+/// Whether the row seems to have changed, so that it gets its pairs before the others.
+bool is_suspect(const compare::Row& row);
+
+/// Whether enough processes have done the same work, and the estimate is within the threshold.
+bool is_likely_unchanged(const compare::Row& row);
+
+}  // namespace warpwatch::paired
