@@ -9,10 +9,16 @@ endforeach()
 target_compile_definitions(edits-after PRIVATE EDITED)
 
 # The same source, copied to another directory and built there.
-foreach(file kernel_suite.cu cases.cuh kernels.cuh)
+foreach(file kernel_suite.cu mixed_suite.cu cases.cuh kernels.cuh)
   configure_file(${file} twin/${file} COPYONLY)
 endforeach()
 warpwatch_program(kernel-suite-twin ${CMAKE_CURRENT_BINARY_DIR}/twin/kernel_suite.cu)
+warpwatch_program(mixed-suite mixed_suite.cu)
+warpwatch_program(mixed-suite-twin ${CMAKE_CURRENT_BINARY_DIR}/twin/mixed_suite.cu)
+
+warpwatch_program(many-cases many_cases.cu)
+warpwatch_program(many-cases-edited many_cases.cu)
+target_compile_definitions(many-cases-edited PRIVATE EDITED)
 
 # The same source with three edits, each of which slows one case.
 warpwatch_program(kernel-suite-edited kernel_suite.cu)
