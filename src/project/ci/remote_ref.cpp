@@ -173,7 +173,7 @@ std::string RemoteRef::commit_with(const Texts& texts, const std::string& messag
       stream += fmt::format("D {}\n", quoted_path(path));
     }
   }
-  const auto commit =
+  auto commit =
       git({"fast-import", "--quiet", "--force", "--date-format=now"}, stream + "\nget-mark :1\n");
   if (!tip_) return commit;
   const auto trees = split(git({"rev-parse", *tip_ + "^{tree}", commit + "^{tree}"}), '\n');
