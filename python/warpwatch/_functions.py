@@ -18,7 +18,7 @@ from . import _pools
 
 # Named by src/measure/profiling/cases.cpp.
 FILE_VARIABLE = "WARPWATCH_FUNCTIONS"
-# The first calls compile and fill caches, and the engine watches the second's memory itself.
+# The first calls compile and fill caches.
 SETTLING_CALLS = 4
 MOST_CALLS = 200
 ALLOCATORS = (f"{os.sep}torch{os.sep}", f"{os.sep}cupy{os.sep}", f"{os.sep}cupy.py")
@@ -39,6 +39,11 @@ def _asker(stack: Iterable[tuple[str, str]]) -> str:
         if not (_is_ours(file) or any(part in file for part in ALLOCATORS)):
             return _name(function, file)
     return "native code"
+
+
+def _is_torch_watched() -> bool:
+    """Its allocator keeps one history, which the engine or the user may have turned on."""
+    return bool((torch := _pools.pooling_torch()) and torch._C._cuda_isHistoryEnabled())
 
 
 @contextlib.contextmanager
@@ -74,6 +79,7 @@ class Watched:
     def __init__(self, function: Callable[..., object]) -> None:
         self._function = function
         self._count = 0
+        self._has_bytes = False
         self._bytes: collections.Counter[str] = collections.Counter()
         self._calls: collections.deque[dict[str, float]] = collections.deque(maxlen=MOST_CALLS)
 
@@ -81,7 +87,8 @@ class Watched:
         self._count += 1
         if self._count < SETTLING_CALLS:
             return self._function(*args, **keywords)
-        if self._count == SETTLING_CALLS:
+        if not (self._has_bytes or _is_torch_watched()):
+            self._has_bytes = True
             with self._allocations():
                 return self._function(*args, **keywords)
         profile = _lsprof.Profiler()
@@ -95,7 +102,7 @@ class Watched:
 
     def _allocations(self) -> contextlib.ExitStack:
         stack = contextlib.ExitStack()
-        if (torch := _pools.pooling_torch()) and not torch._C._cuda_isHistoryEnabled():
+        if torch := _pools.pooling_torch():
             stack.enter_context(_torch_allocations(torch, self._bytes))
         if cupy := sys.modules.get("cupy"):
             stack.enter_context(_cupy_allocations(cupy, self._bytes))

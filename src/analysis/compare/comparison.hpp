@@ -85,6 +85,8 @@ namespace warpwatch::compare {
 inline constexpr double kAlpha = 0.05;
 /// The default threshold where nothing is known about noise.
 inline constexpr double kBlindThreshold = 0.10;
+/// The same for a time on the host.
+inline constexpr double kBlindHostThreshold = 0.25;
 /// Fewer processes than this cannot show that the launches within one are as good as theirs.
 inline constexpr int kFewestProcesses = 3;
 /// The standard deviation that is allowed for drift between runs that were not measured in turns.

@@ -24,9 +24,6 @@ constexpr double kMeanAgrees = 0.1;
 /// An inconclusive case whose estimate is this much worse is a suspect, however wide its interval.
 constexpr double kFarWorse = 0.25;
 
-/// For a time on the host, where nothing is known about its noise.
-constexpr double kBlindHostThreshold = 0.25;
-
 /// The slow calls for which the mean is judged, as well as the typical call.
 enum class SlowCalls { none, recurring_on_one_side, all };
 

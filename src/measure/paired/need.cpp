@@ -20,7 +20,17 @@ bool is_change(const compare::Row& row) {
   return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
 }
 
+/// Forks share an offset in the host's speed, of 2% or so, which their spread does not show.
+bool may_be_offset_of_parents(const compare::Row& row) {
+  return row.metric == kHostTime && is_change(row) &&
+         std::abs(row.change.value_or(1)) <= compare::kBlindHostThreshold;
+}
+
 }  // namespace
+
+bool needs_second_parents(const compare::Row& row) {
+  return may_be_offset_of_parents(row) && row.processes >= kPairsForSmallChange / 2;
+}
 
 Need need_of(const compare::Row& row) {
   if (row.basis == Basis::none || row.basis == Basis::exact || row.basis == Basis::work) {
@@ -31,7 +41,8 @@ Need need_of(const compare::Row& row) {
   if (row.verdict == Verdict::inconclusive && !compare::is_bounded_enough(row)) return more;
   // A kernel may have two speeds, by where its buffers fall. A few pairs can then all lean one way
   // by chance, and agree closely enough for any t test.
-  const bool large = std::abs(row.change.value_or(1)) > compare::kBlindThreshold;
+  const bool large =
+      std::abs(row.change.value_or(1)) > compare::kBlindThreshold && !may_be_offset_of_parents(row);
   if (is_change(row) && (!large || has_warning(row.warnings, warn::kOutliers))) {
     if (row.launches < kPairsForSmallChange) return more;
     const bool explained = row.work == Likeness::differs && row.metric == "time";

@@ -18,6 +18,9 @@ enum class Need {
 
 Need need_of(const compare::Row& row);
 
+/// Whether its remaining processes, if they are forks, must be those of other parents.
+bool needs_second_parents(const compare::Row& row);
+
 /// Whether the row seems to have changed, so that it gets its pairs before the others.
 bool is_suspect(const compare::Row& row);
 

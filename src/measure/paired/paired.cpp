@@ -163,6 +163,7 @@ class PairedRun {
     for (const auto& row : compare::compare(both[0], both[1], options).rows) {
       auto& case_pair = *by_id.at(row.id);
       const auto need = need_of(row);
+      if (needs_second_parents(row)) session_.wants_second_parents = true;
       case_pair.need = std::max(case_pair.need, need);
       case_pair.suspect |= need != Need::nothing && is_suspect(row);
       case_pair.same_work = row.work == Likeness::same;

@@ -49,17 +49,20 @@ void launch_each(const conductor::Suites& suites, const conductor::Suite::Wanted
 }
 
 void launch_until_tight(const conductor::Session& session, const conductor::Suites& suites,
-                        const std::vector<CaseId>& cases, conductor::ResultPool& pool) {
+                        const std::vector<CaseId>& cases, double listed,
+                        conductor::ResultPool& pool) {
   const auto loose = [&](const CaseId& id) {
     return !pool.stopped(id) && !pool.of(id).empty() && !is_tight(pool.of(id).front());
   };
   // A suite of slow cases, which has overrun the usual time already, may go a quarter further over,
-  // unless its cases are repeated: fresh processes would then be most of the cost.
+  // unless its cases are repeated: fresh processes would then be most of the cost. Slow imports,
+  // which come before `listed`, earn it no launches.
   const double usual = kStartingSeconds + kSecondsPerCase * static_cast<double>(cases.size());
   const bool repeated = std::ranges::all_of(
       cases, [&](const CaseId& id) { return !loose(id) || was_repeated(pool.of(id).front()); });
-  const double overrun = repeated ? 0 : std::max(0.0, session.elapsed() - usual);
-  const double budget = session.settings.budget.value_or(usual + 1.25 * overrun);
+  const double overrun = repeated ? 0 : std::max(0.0, session.elapsed() - listed - usual);
+  const double budget =
+      session.settings.budget.value_or(usual + (overrun > 0 ? listed : 0) + 1.25 * overrun);
   // Until one has been timed, a launch of the loose cases is taken to cost half a full one.
   double cost = session.elapsed() / kFewestLaunches / 2;
   for (int done = kFewestLaunches; done < kMostLaunches; ++done) {
@@ -82,6 +85,7 @@ Measured measure(conductor::Session& session, const conductor::Suites& suites,
                  std::optional<int> launches) {
   const auto cases = conductor::list_cases(session, suites);
   conductor::require_impls(session.settings, cases);
+  const double listed = session.elapsed();
   sweep::Sweeps sweeps(session, suites, launches);
   auto singles = cases;
   std::erase_if(singles, [&](const CaseId& id) { return sweeps.has(id); });
@@ -96,7 +100,7 @@ Measured measure(conductor::Session& session, const conductor::Suites& suites,
       if (worker != nullptr && !launches) worker->begin_repeating();
     }
     for (int i = 0; i < launches.value_or(kFewestLaunches); ++i) launch_each(suites, going, pool);
-    if (!launches) launch_until_tight(session, suites, singles, pool);
+    if (!launches) launch_until_tight(session, suites, singles, listed, pool);
     sweeps.measure();
   } catch (const os::Interrupted&) {
     interrupted = true;

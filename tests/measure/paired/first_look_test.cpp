@@ -68,6 +68,7 @@ class FirstLook : public testing::Test {
     outcome = measure(session, scripted::suites(session, stage, {&before}),
                       scripted::suites(session, stage, {&after}), plan);
     comparison = outcome.judge();
+    wanted_second_parents = session.wants_second_parents;
   }
   const compare::Row& row(const std::string& name, const std::string& metric = "time") {
     return *std::ranges::find_if(comparison.rows, [&](const compare::Row& one) {
@@ -81,10 +82,21 @@ class FirstLook : public testing::Test {
   Build base{1};
   Build head{2};
   std::function<void(scripted::Script&)> edit;
+  bool wanted_second_parents = false;
   int processes = 0;
   Outcome outcome;
   compare::Comparison comparison;
 };
+
+TEST_F(FirstLook, AHostThatIsALittleSlowerIsMeasuredAgainFromOtherParents) {
+  for (const double host : {1.0, 1.15, 1.5}) {
+    head.host = host;
+    measure_cases(1);
+    EXPECT_EQ(wanted_second_parents, host == 1.15) << host;
+    EXPECT_EQ(row("0", "host_time").processes >= 8, host == 1.15) << host;
+    EXPECT_EQ(row("0", "host_time").verdict == Verdict::regressed, host > 1) << host;
+  }
+}
 
 TEST_F(FirstLook, SpendsItsTimeOnTheCasesThatChangedByWorkOrByTimeAlone) {
   head.factors = {{"7", 1.04}, {"70", 1.04}};
