@@ -97,9 +97,11 @@ def against_ncu(figures: Figures) -> None:
     ours, our_seconds = read_ours("standard")
     names = sorted({name for _, name in ours})
     kernels = len({kernel for kernel, _ in ours})
-    theirs, seconds = read_ncu(names, kernels)
-    for group in SINGLE_PASSES:
-        theirs |= read_ncu(group, kernels)[0]
+    # In a replay, ncu divides one pass's cycles by another's time to get these.
+    peaks = [name for name in names if name.endswith(".per_second")]
+    single = read_ncu(SINGLE_PASSES[0], kernels)[0] | read_ncu(SINGLE_PASSES[1] + peaks, kernels)[0]
+    replayed, seconds = read_ncu(names, kernels)
+    theirs = replayed | single
     exact = [key for key in ours if is_exact(key[1])]
     unequal = [key for key in exact if abs(ours[key] - theirs[key]) > 0.01]  # It prints 2 decimals.
     gaps = distances(ours, theirs)
@@ -110,6 +112,9 @@ def against_ncu(figures: Figures) -> None:
     figures.at_most(f"of {len(gaps)} others, those over 5% from ncu's", len(far), 0)
     figures.note("  the farthest", max(gaps.values()), "%")
     figures.note("  their median", statistics.median(gaps.values()), "%")
+    own_gaps = distances(replayed, theirs).values()
+    figures.note("  ncu's replayed values over 5% from those", sum(gap > 5 for gap in own_gaps))
+    figures.note("    the farthest", max(own_gaps), "%")
     again, one_pass = read_ncu(SINGLE_PASSES[0], kernels)
     figures.note(
         "  ncu's farthest from its own first reading", max(distances(again, theirs).values()), "%"

@@ -152,6 +152,17 @@ def test_counters_are_those_that_the_source_implies():
     assert kernels["gather"]["bound"].startswith("L1 and shared memory")
 
 
+def test_counters_show_the_caches_as_the_program_leaves_them_and_name_what_they_leave_out():
+    words = "--format=json", "--counters=standard", "--", PROGRAM, "graphs=1,20", "cached=500"
+    done = warpwatch("profile", *words)
+    (profile,) = json_lines(done.stdout)[0]["profiles"]
+    (counted,) = (kernel["counters"] for kernel in profile["kernels"] if kernel.get("counters"))
+    megabyte = 1 << 20
+    assert counted["lts__t_sectors.sum"] >= 2 * megabyte / 32
+    assert counted["dram__bytes.sum"] < megabyte / 4
+    assert f"{SPIN} could not be counted" in done.stderr  # It runs only in a graph.
+
+
 def test_a_copy_keeps_its_time_in_a_profile():
     done = warpwatch("profile", "--format=json", "--", PROGRAM, "copy=4096", "work=5")
     (profile,) = json_lines(done.stdout)[0]["profiles"]
@@ -172,6 +183,7 @@ def test_samples_stay_with_their_module_when_another_takes_its_place():
     done = warpwatch("profile", "--format=json", "--", PROGRAM, *(f"module={n}" for n in lengths))
     (profile,) = json_lines(done.stdout)[0]["profiles"]
     samples = {kernel["name"]: kernel["samples"] for kernel in profile["kernels"]}
+    assert [kernel.get("launches") for kernel in profile["kernels"]] == [1] * len(lengths)
     each_ms = sum(samples.values()) / sum(lengths)
     assert each_ms > 10
     assert samples == pytest.approx({f"spin_{n}_ms": n * each_ms for n in lengths}, rel=0.05)

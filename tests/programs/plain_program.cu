@@ -5,6 +5,7 @@
 //   calls=N    the same as work, in a function that is not inlined
 //   graphs=G,N makes G graphs of twenty 5 µs kernels, launches each N times and destroys them;
 //              prints µs a launch, by events
+//   cached=N   N kernels that read and write the same megabyte
 //   module=MS  loads a module, runs its kernel spin_MS_ms for that long, and unloads it
 //   sync  sleep=MS  say=TEXT  fork  reset  abort  kill  exit=STATUS  memory (prints its peak in kB)
 #include <cuda.h>
@@ -87,6 +88,14 @@ void run_large(void (*kernel)(float*, int), int blocks, long count) {
   check(cudaFree(data));
 }
 
+void run_cached(long count) {
+  constexpr int size = 1 << 18;
+  float* data = nullptr;
+  check(cudaMalloc(&data, sizeof(float) * size));
+  seconds_for(count, [&] { work<<<size / 256, 256>>>(data, size); });
+  check(cudaFree(data));
+}
+
 void run_graphs(long graphs, long launches) {
   cudaStream_t stream;
   check(cudaStreamCreate(&stream));
@@ -165,6 +174,7 @@ int main(int argc, char** argv) {
       {"work", [&] { run_large(work, 4096, a); }},
       {"calls", [&] { run_large(caller, 4096, a); }},
       {"stencil", [&] { run_large(stencil, 1 << 20, a); }},
+      {"cached", [&] { run_cached(a); }},
       {"graphs", [&] { run_graphs(a, b); }},
       {"module", [&] { run_module(a); }},
       {"copy", [&] { copy(a); }},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "core/model/error.hpp"
@@ -99,13 +100,34 @@ class CounterSet {
   CUpti_Profiler_Host_Object* host_;  ///< It lasts as long as the process.
 };
 
+/// A context's range profiler, for one CounterSet. CUPTI accepts another configuration, but goes on
+/// counting by the first until it is disabled. Starting anew takes 0.15 s.
+class RangeProfiler {
+ public:
+  RangeProfiler(CUcontext context, const CounterSet& counted)
+      : set(&counted),
+        object(PROFILER(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = context)
+                   .pRangeProfilerObject) {}
+  RangeProfiler(const RangeProfiler&) = delete;
+  RangeProfiler& operator=(const RangeProfiler&) = delete;
+  ~RangeProfiler() {
+    CUpti_RangeProfiler_Disable_Params disable{CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE,
+                                               nullptr, object};
+    CUPTI_TRY(cuptiRangeProfilerDisable, &disable);
+  }
+
+  const CounterSet* set;
+  CUpti_RangeProfiler_Object* object;
+};
+
 struct CounterReader::State {
+  CUcontext context = nullptr;
   const char* chip = nullptr;
   Image available;
-  CUpti_RangeProfiler_Object* profiler = nullptr;
   std::map<std::vector<std::string>, std::unique_ptr<CounterSet>> sets;
   CounterSet* started = nullptr;
   Image data;
+  std::optional<RangeProfiler> profiler;
 };
 
 CounterReader::CounterReader(CUcontext context) : state_(std::make_unique<State>()) {
@@ -120,16 +142,10 @@ CounterReader::CounterReader(CUcontext context) : state_(std::make_unique<State>
       PROFILER(cuptiDeviceGetChipName, CUpti_Device_GetChipName_Params, .deviceIndex = device)
           .pChipName;
   own.available = available_counters(context, static_cast<CUdevice>(device), own.chip);
-  own.profiler =
-      PROFILER(cuptiRangeProfilerEnable, CUpti_RangeProfiler_Enable_Params, .ctx = context)
-          .pRangeProfilerObject;
+  own.context = context;
 }
 
-CounterReader::~CounterReader() {
-  CUpti_RangeProfiler_Disable_Params disable{CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE,
-                                             nullptr, state_->profiler};
-  CUPTI_TRY(cuptiRangeProfilerDisable, &disable);
-}
+CounterReader::~CounterReader() = default;
 
 void CounterReader::start(const std::vector<std::string>& names) {
   auto& own = *state_;
@@ -138,25 +154,26 @@ void CounterReader::start(const std::vector<std::string>& names) {
     entry->second = std::make_unique<CounterSet>(own.chip, own.available, entry->first);
   auto& set = *entry->second;
   if (set.names.empty()) return;
+  if (!own.profiler || own.profiler->set != &set) own.profiler.emplace(own.context, set);
   own.data.resize(
       PROFILER(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
-               .pRangeProfilerObject = own.profiler, .pMetricNames = set.names.data(),
+               .pRangeProfilerObject = own.profiler->object, .pMetricNames = set.names.data(),
                .numMetrics = set.names.size(), .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
           .counterDataSize);
   PROFILER(cuptiRangeProfilerCounterDataImageInitialize,
            CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
-           .pRangeProfilerObject = own.profiler, .counterDataSize = own.data.size(),
+           .pRangeProfilerObject = own.profiler->object, .counterDataSize = own.data.size(),
            .pCounterData = own.data.data());
-  // To replay a kernel, CUPTI saves the GPU's memory, even for one pass. That takes 70 ms and more.
+  // To replay a kernel, CUPTI saves the GPU's memory. One pass needs none of that.
   const auto replay = set.passes == 1 ? CUPTI_UserReplay : CUPTI_KernelReplay;
   PROFILER(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params,
-           .pRangeProfilerObject = own.profiler, .configSize = set.config.size(),
+           .pRangeProfilerObject = own.profiler->object, .configSize = set.config.size(),
            .pConfig = set.config.data(), .counterDataImageSize = own.data.size(),
            .pCounterDataImage = own.data.data(), .range = CUPTI_AutoRange, .replayMode = replay,
            .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0,
            .targetNestingLevel = 1);
   PROFILER(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
-           .pRangeProfilerObject = own.profiler);
+           .pRangeProfilerObject = own.profiler->object);
   own.started = &set;
 }
 
@@ -164,14 +181,16 @@ Counters CounterReader::stop() {
   auto& own = *state_;
   auto* set = std::exchange(own.started, nullptr);
   if (set == nullptr) return {};
-  PROFILER(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
-           .pRangeProfilerObject = own.profiler);
+  const auto stopped = PROFILER(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
+                                .pRangeProfilerObject = own.profiler->object);
   PROFILER(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
-           .pRangeProfilerObject = own.profiler);
+           .pRangeProfilerObject = own.profiler->object);
   const auto info =
       PROFILER(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
                .pCounterDataImage = own.data.data(), .counterDataImageSize = own.data.size());
-  return info.numTotalRanges > 0 ? set->evaluate(own.data) : Counters{};
+  if (info.numTotalRanges == 0) return {};
+  if (stopped.isAllPassSubmitted == 0) throw Error("CUPTI left out some passes of the counters");
+  return set->evaluate(own.data);
 }
 
 }  // namespace warpwatch::inject

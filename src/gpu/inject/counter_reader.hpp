@@ -14,7 +14,7 @@ namespace warpwatch::inject {
 /// That came with CUDA 12.6, so its functions are looked up only when this is made.
 class CounterReader {
  public:
-  /// Throws if CUPTI is too old, or this user may not read the counters.
+  /// Throws if CUPTI is too old.
   explicit CounterReader(CUcontext context);
   CounterReader(const CounterReader&) = delete;
   CounterReader& operator=(const CounterReader&) = delete;
@@ -22,6 +22,7 @@ class CounterReader {
 
   /// Call it just before a launch. Counters that this GPU lacks are left out. If the others need
   /// several passes, CUPTI saves the GPU's memory and runs the kernel again for each.
+  /// Throws if this user may not read counters.
   void start(const std::vector<std::string>& names);
   /// Call it just after the launch, for which it waits. Empty if no kernel ran.
   Counters stop();

@@ -1,5 +1,6 @@
 #include "gpu/trace_data/counting.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -34,7 +35,11 @@ std::optional<CountingRequest> CountingRequest::load(const std::filesystem::path
   return request;
 }
 
+bool is_nvbench_gate(std::string_view name) { return name.find("::block_stream(") != name.npos; }
+
 CountingPlan::CountingPlan(CountingRequest request) : request_(std::move(request)) {
+  // A change of counters is slow, so the same ones should not come in two orders.
+  std::ranges::sort(request_.counters);
   for (const char* unit : {"dram__", "lts__", "sm__warps_active"}) {
     std::size_t turn = 0;
     for (const auto& name : request_.counters) {
@@ -50,7 +55,7 @@ std::vector<std::string> CountingPlan::counters_for(const KernelLaunch& launch) 
   if (fresh) known->second = gpu::demangle(launch.name);
   const auto& name = known->second;
   // Counting waits for the stream, which nvbench's gate holds until the launch has returned.
-  if (name.find("::block_stream(") != name.npos) behind_gate_ = true;
+  if (is_nvbench_gate(name)) behind_gate_ = true;
   const KernelLaunch own{name, launch.grid, launch.block};
   // NCCL's kernels wait for other GPUs, which would not take part in a replay.
   if (!request_.launches.contains(own) || name.starts_with("nccl")) return {};

@@ -52,6 +52,7 @@ Counting::Counting(const std::vector<Kernel>& shapes, std::vector<std::string> c
   for (const auto& shape : longest) {
     if (shape.block[0] == 0 || request.launches.size() == kMostCountedShapes) continue;
     request.launches.insert({shape.name, shape.grid, shape.block});
+    if (!trace_data::is_nvbench_gate(shape.name)) kernels_.insert(shape.name);
   }
   request.save(injection_.spool());
 }
@@ -69,7 +70,18 @@ trace_data::CountedLaunches Counting::collect(std::vector<Warning>& warnings) co
                           ? failure->text
                           : "no launch could be counted; kernels in CUDA graphs cannot be.");
   }
-  if (failure != all.warnings.end()) warnings.push_back({warn::kNoCounters, failure->text});
+  auto missed = kernels_;
+  for (const auto& [launch, counters] : all.counted) missed.erase(launch.name);
+  if (failure != all.warnings.end()) {
+    warnings.push_back({warn::kNoCounters, failure->text});
+  } else if (!missed.empty()) {
+    warnings.push_back(
+        {warn::kNoCounters,
+         fmt::format("{:.100}{} could not be counted. That is so for kernels in CUDA graphs, for "
+                     "NCCL's, and for those that a second run does not launch at the same shape.",
+                     *missed.begin(),
+                     missed.size() > 1 ? fmt::format(" and {} more", missed.size() - 1) : "")});
+  }
   for (const auto& name : chosen_) {
     if (all.counted.begin()->second.contains(name)) continue;
     if (std::ranges::count(limits::standard_counters(), name) > 0)

@@ -17,6 +17,7 @@ class Counting {
 
  private:
   std::vector<std::string> chosen_;
+  std::set<std::string> kernels_;  ///< The names of those that should get counters.
   Injection injection_{{}};
 };
 

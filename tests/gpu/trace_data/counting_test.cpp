@@ -7,8 +7,8 @@ namespace {
 
 TEST(CountingPlan, ReadsAllAtFirstAndWhatDependsOnCachesAgainWithoutAReplay) {
   using Lists = std::vector<std::vector<std::string>>;
-  const std::vector<std::string> all{"smsp__inst_executed.sum", "dram__bytes.sum", "lts__a.sum",
-                                     "lts__b.sum"};
+  const std::vector<std::string> all{"dram__bytes.sum", "lts__a.sum", "lts__b.sum",
+                                     "smsp__inst_executed.sum"};
   CountingPlan plan({all, {{"k()", {8}, {32}}}});
   EXPECT_TRUE(plan.counters_for({"_Z1kv", {9}, {32}}).empty());
   Lists read(7);
