@@ -64,9 +64,6 @@ struct Edit {
 /// The recorded pair of processes that each one plays, and whether its sides trade places.
 using Draw = std::vector<std::pair<std::size_t, bool>>;
 
-/// Ends a comparison that wants more processes than were recorded, as its time limit would.
-constexpr double kSecondsOfALastProcess = 1e6;
-
 scripted::Script script_of(const Recording& recording, const Draw& draw, std::size_t side,
                            const Edit& edit) {
   const auto recorded = [&, side](const scripted::Cue& cue) -> const RecordedCase& {
@@ -78,6 +75,7 @@ scripted::Script script_of(const Recording& recording, const Draw& draw, std::si
   scripted::Script script{.gpu = true};
   for (const auto& [name, one] : recording.sides[0]) script.cases.push_back(name);
   script.opened = [=](const scripted::Cue& cue, protocol::Opened& opened) {
+    if (cue.launch == std::ssize(draw)) throw os::Interrupted();  // No more were recorded.
     const auto& time = launch(cue, "time");
     opened.sample_seconds = time.rounds[0][0] + 15e-6;
     opened.warm = true;
@@ -110,12 +108,8 @@ scripted::Script script_of(const Recording& recording, const Draw& draw, std::si
 
 compare::Comparison conduct(const Recording& recording, const Draw& draw, const Edit& edit) {
   scripted::Stage stage;
-  auto base = script_of(recording, draw, 0, edit);
+  const auto base = script_of(recording, draw, 0, edit);
   const auto head = script_of(recording, draw, 1, edit);
-  base.opened = [&, inner = base.opened](const scripted::Cue& cue, protocol::Opened& opened) {
-    inner(cue, opened);
-    if (cue.launch + 1 == std::ssize(draw)) stage.clock += kSecondsOfALastProcess;
-  };
   auto session = stage.session();
   return paired::measure(session, scripted::suites(session, stage, {&base}),
                          scripted::suites(session, stage, {&head}))

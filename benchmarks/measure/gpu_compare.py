@@ -41,7 +41,7 @@ def identical(figures: Figures, options: argparse.Namespace, repeats: int, where
     figures.at_most(f"of {repeats} comparisons of one source {where}, false", false, 0)
     figures.note("  times called unchanged", 100 * verdicts["unchanged"] / verdicts.total(), "%")
     figures.note("  the slowest, of 24 cases", max(times), "s")
-    figures.at_most("  the median", statistics.median(times), 20 if where == "alone" else 35, "s")
+    figures.at_most("  the median", statistics.median(times), 5 if where == "alone" else 35, "s")
 
 
 def alone(figures: Figures, options: argparse.Namespace) -> None:

@@ -33,6 +33,8 @@ def compare_alike(figures: Figures, sides: list[Path], repeats: int, most: int) 
     for comparison, seconds in runs:
         cases = comparison["cases"]
         print(f"    {seconds:.1f} s, {undecided(cases)} undecided", *changed(cases), flush=True)
+        if alone := [case["id"] for case in cases if "whole-launches" in str(case.get("warnings"))]:
+            print("    failed beside the other side:", *set(alone))
     figures.at_most("  with a false verdict", sum(bool(changed(c["cases"])) for c, _ in runs), 0)
     counts = [undecided(comparison["cases"]) for comparison, _ in runs]
     figures.at_most("  undecided cases, the median", statistics.median(counts), most)

@@ -16,14 +16,14 @@ enum class Source { argument, code, input, constant };
 
 /// Like fma_kernel, with its number of steps from that source.
 template <Source source, int percent>
-__global__ void steps_kernel(float* values, const int* input, int argument) {
+__global__ void steps_kernel(const float* values, float* results, const int* input, int argument) {
   const int steps = source == Source::input      ? *input
                     : source == Source::constant ? constant_steps
                                                  : argument * percent / 100;
   float x = values[thread_index()];
 #pragma unroll 1
   for (int i = 0; i < steps; ++i) x = x * 0.999f + 0.5f;
-  values[thread_index()] = x;
+  results[thread_index()] = x;
 }
 
 template <Source source>
@@ -34,11 +34,12 @@ void steps(warpwatch::State& state) {
   const auto kernel =
       slowed && source == Source::code ? steps_kernel<source, kPercent> : steps_kernel<source, 100>;
   auto values = state.input<float>(kFmaThreads);
+  auto results = state.output<float>(kFmaThreads);
   auto input = state.input(std::vector{source == Source::input ? count : 0});
   cudaMemcpyToSymbol(constant_steps, &count, sizeof count);
   state.measure([&](warpwatch::Call call) {
     kernel<<<blocks(kFmaThreads), 256, 0, call.stream>>>(
-        values[call], input[call],
+        values[call], results[call], input[call],
         source == Source::argument || source == Source::code ? count : 0);
   });
 }

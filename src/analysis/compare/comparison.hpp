@@ -51,7 +51,10 @@ struct Names<Basis> {
 enum class Likeness {
   unknown,  ///< A side doesn't say, or it varies from launch to launch.
   same,     ///< In every pair.
-  differs,  ///< In one way, in every pair.
+  // The first part that differs, in one way in every pair.
+  other_kernels,
+  other_arguments,
+  other_inputs,
 };
 
 /// The reason why a row could hide a slowdown, and so makes its comparison incomplete.

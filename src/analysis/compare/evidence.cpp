@@ -13,6 +13,10 @@ using Readings = std::vector<Reading>;
 
 constexpr double kGiven = INFINITY;  // The degrees of freedom of a variance that is not estimated.
 
+/// Processes are taken to differ at this level. It is high, since doubting them only costs time
+/// (Bancroft, 1944).
+constexpr double kProcessesAlpha = 0.1;
+
 LaunchSummary summary_of_number(double value) { return {{value}, {value}}; }
 
 std::vector<LaunchSummary> summaries_of(const Result& result) {
@@ -65,6 +69,14 @@ Evidence levels_of(const Readings& base, const Readings& head) {
       .logarithmic = std::ranges::all_of(base, positive) && std::ranges::all_of(head, positive)};
 }
 
+void add_variance(stats::Difference& difference, VariancePart more) {
+  if (more.variance == 0) return;
+  const std::array parts{VariancePart{std::pow(difference.error, 2), difference.freedom}, more};
+  const auto both = stats::with_variance(difference.estimate, parts);
+  difference.error = both.error;
+  difference.freedom = both.freedom;
+}
+
 Evidence from_pairs(const Readings& base, const Readings& head) {
   auto evidence = levels_of(base, head);
   Readings differences;
@@ -90,7 +102,7 @@ Evidence from_launches(const Readings& base, const Readings& head, const Launche
     part.variance = relative(evidence, part.variance, stats::mean_centre(*side));
     parts.push_back(part);
   }
-  parts.push_back({launches.process_variance, kGiven});
+  parts.push_back(launches.of_processes);
   if (!noise) parts.push_back({kDrift * kDrift, kGiven});
   const double estimate = difference_of(evidence, {evidence.base}, {evidence.head}).centre;
   evidence.difference = stats::with_variance(estimate, parts);
@@ -125,8 +137,12 @@ Launches::Launches(const Result& base_result, const Result& head_result, bool in
   if (in_turns) pairs = pairs_of(base_result, head_result);
   const auto units = compare::by_process(pairs);
   processes = static_cast<int>(units.size());
-  by_process = processes_differ(base_result, head_result, pairs);
-  for (const auto& pair : by_process || processes < kFewestProcesses ? units : pairs) {
+  const auto offsets = offsets_of_processes(pairs);
+  by_process = offsets.chance < kProcessesAlpha || has_varying_kernels(base_result) ||
+               has_varying_kernels(head_result);
+  const bool pooled = !by_process && processes >= kFewestProcesses;
+  if (pooled) of_processes = offsets.in_mean;
+  for (const auto& pair : pooled ? pairs : units) {
     base.push_back(pair.base);
     head.push_back(pair.head);
   }
@@ -142,7 +158,7 @@ Launches::Launches(const Result& base_result, const Result& head_result, bool in
   }
   if (const double more = base_result.process_variance() + head_result.process_variance();
       more > 0) {
-    process_variance = more / std::pow(std::max(base_result.value, head_result.value), 2);
+    of_processes = {more / std::pow(std::max(base_result.value, head_result.value), 2), kGiven};
   }
   if (noise) {
     basis = Basis::history;
@@ -160,7 +176,11 @@ double Evidence::as_share(double amount) const { return logarithmic ? std::expm1
 Evidence typical_difference(const Launches& launches) {
   const auto base = stats::readings_of(launches.base, &LaunchSummary::trimmed);
   const auto head = stats::readings_of(launches.head, &LaunchSummary::trimmed);
-  if (launches.basis == Basis::paired) return from_pairs(base, head);
+  if (launches.basis == Basis::paired) {
+    auto evidence = from_pairs(base, head);
+    add_variance(evidence.difference, launches.of_processes);
+    return evidence;
+  }
   if (launches.basis == Basis::exact || launches.basis == Basis::threshold) {
     return from_numbers(base[0], head[0]);
   }
@@ -179,6 +199,7 @@ std::optional<Evidence> mean_difference(const Launches& launches) {
                             relative(evidence, stats::take_sample_variance(head), evidence.head);
   if (launches.basis == Basis::paired) {
     evidence.difference = stats::log_ratio_of_sums(base, head);
+    add_variance(evidence.difference, launches.of_processes);
   } else {
     evidence = from_launches(base, head, launches);
   }

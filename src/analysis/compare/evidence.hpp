@@ -19,10 +19,12 @@ struct Launches {
   std::vector<stats::LaunchSummary> head;
   Basis basis = Basis::none;  ///< With `paired`, launches at the same index are a pair.
   std::optional<Noise> noise;
-  double process_variance = 0;  ///< Of both results, relative to their values.
-  std::vector<Pair> pairs;      ///< All that were measured in turns.
-  int processes = 0;            ///< The pairs of processes that made those.
-  bool by_process = false;      ///< As in Row.
+  /// What the offsets of processes add to the variance of a relative difference, where several
+  /// launches of one process count as units.
+  stats::VariancePart of_processes;
+  std::vector<Pair> pairs;  ///< All that were measured in turns.
+  int processes = 0;        ///< The pairs of processes that made those.
+  bool by_process = false;  ///< As in Row.
 };
 
 struct Evidence {

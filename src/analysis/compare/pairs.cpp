@@ -14,9 +14,6 @@ constexpr double kMostControlRatio = 1.35;
 /// the sides have as many launches, gaps within this share of what it predicts are put down to
 /// that.
 constexpr double kMostUncontrolled = 0.18;
-/// Processes are taken to differ at this level. It is high, since doubting them only costs time
-/// (Bancroft, 1944).
-constexpr double kProcessesAlpha = 0.1;
 
 /// Gives each launch by the number of its pair.
 std::map<int, const Launch*> by_pair(const Result& result) {
@@ -49,8 +46,9 @@ stats::LaunchSummary summary_of(const Launch& own, const Launch& other, double s
                                 bool as_many_launches) {
   auto summary = stats::summarize_launch(own.samples(), step);
   if (!own.gaps || !other.gaps) return summary;
+  const auto& [mine, theirs] = std::pair(own.gaps->control, other.gaps->control);
   double ratio =
-      std::clamp(other.gaps->control / own.gaps->control, 1 / kMostControlRatio, kMostControlRatio);
+      std::clamp(mine && theirs ? *theirs / *mine : 1, 1 / kMostControlRatio, kMostControlRatio);
   if (as_many_launches && own.gaps->seconds > 0 && other.gaps->seconds > 0) {
     const double seen = other.gaps->seconds / own.gaps->seconds;
     if (std::abs(std::log(seen / ratio)) <= kMostUncontrolled) ratio = seen;
@@ -119,17 +117,18 @@ std::vector<Pair> by_process(std::span<const Pair> pairs) {
   return units;
 }
 
-bool processes_differ(const Result& base, const Result& head, std::span<const Pair> pairs) {
-  if (values_of(base, &Work::kernels).size() > 1 || values_of(head, &Work::kernels).size() > 1) {
-    return true;
-  }
+bool has_varying_kernels(const Result& result) {
+  return values_of(result, &Work::kernels).size() > 1;
+}
+
+stats::Offsets offsets_of_processes(std::span<const Pair> pairs) {
   std::vector<std::vector<double>> differences;
   for (const auto& group : grouped(pairs)) {
     auto& own = differences.emplace_back();
     for (const auto& pair : group) own.push_back(difference_of(pair));
   }
-  return differences.size() > 1 && differences.size() < pairs.size() &&
-         stats::chance_of_one_source(differences) < kProcessesAlpha;
+  const bool can_tell = differences.size() > 1 && differences.size() < pairs.size();
+  return can_tell ? stats::offsets_of(differences) : stats::Offsets();
 }
 
 Likeness likeness_of(const Result& base, const Result& head) {
@@ -139,10 +138,12 @@ Likeness likeness_of(const Result& base, const Result& head) {
   if (!base.launches.empty() && std::ranges::equal(base.launches, head.launches, is_same)) {
     return Likeness::same;
   }
-  for (const auto part : {&Work::kernels, &Work::arguments, &Work::inputs}) {
+  for (const auto& [part, likeness] : {std::pair(&Work::kernels, Likeness::other_kernels),
+                                       std::pair(&Work::arguments, Likeness::other_arguments),
+                                       std::pair(&Work::inputs, Likeness::other_inputs)}) {
     const auto before = values_of(base, part);
     const auto after = values_of(head, part);
-    if (before.size() == 1 && after.size() == 1 && before != after) return Likeness::differs;
+    if (before.size() == 1 && after.size() == 1 && before != after) return likeness;
   }
   return Likeness::unknown;
 }

@@ -20,9 +20,11 @@ std::vector<Pair> pairs_of(const Result& base, const Result& head);
 /// One for each pair of processes.
 std::vector<Pair> by_process(std::span<const Pair> pairs);
 
-/// Whether the pairs within a process are more alike than those of different ones: by their
-/// differences, or because a side ran other kernels in one launch than in another.
-bool processes_differ(const Result& base, const Result& head, std::span<const Pair> pairs);
+/// How the differences of whole pairs of processes vary, beyond those of the pairs within them.
+stats::Offsets offsets_of_processes(std::span<const Pair> pairs);
+
+/// Whether the result ran other kernels in one launch than in another, as an autotuner may.
+bool has_varying_kernels(const Result& result);
 
 Likeness likeness_of(const Result& base, const Result& head);
 

@@ -45,7 +45,9 @@ std::optional<Evidence> agreement(const Launches& launches, double threshold, bo
   const double least = on_host ? kLeastHostPairDeviation : kLeastPairDeviation;
   const double variance = std::max({least * least, stats::mean(of_samples),
                                     levels.size() > 1 ? stats::variance(differences) : 0});
-  const stats::VariancePart part{variance / static_cast<double>(levels.size()), INFINITY};
+  const double of_processes = launches.processes > 1 ? launches.of_processes.variance : 0;
+  const stats::VariancePart part{variance / static_cast<double>(levels.size()) + of_processes,
+                                 INFINITY};
   Evidence evidence{.base = stats::mean(levels),
                     .difference = stats::with_variance(stats::mean(differences), {&part, 1})};
   evidence.head = evidence.base * (1 + evidence.change());

@@ -24,6 +24,7 @@ constexpr int kLaunchesToExcuseALaunch = 16;
 constexpr double kLeastSlowLaunch = 0.05;
 /// A call is slow if it takes this many times the median. Jitter stays under it.
 constexpr double kSlowCall = 1.15;
+constexpr double kFarSlower = 1.5;
 
 // Two modes near an even mix trade places from run to run. That passes for no change while both
 // mixes lie within 10 points of even, and neither the mix nor the mean moves by more than 15%.
@@ -120,9 +121,9 @@ struct Groups {
   bool two_modes = false;
 };
 
-Groups groups_of(const Result& result) {
+Groups groups_of(const Result& result, bool may_have_modes = true) {
   auto samples = all_samples(result);
-  if (const auto modes = stats::two_modes(samples, timer_step(result))) {
+  if (const auto modes = stats::two_modes(samples, timer_step(result)); modes && may_have_modes) {
     return {modes->low, modes->high, modes->high_share, true};
   }
   const double limit = kSlowCall * stats::median(samples) + 2 * timer_step(result);
@@ -172,8 +173,11 @@ std::optional<CallMix> call_mix(const Result& base, const Result& head) {
       base.value <= 0 || head.value <= 0) {
     return std::nullopt;
   }
-  const auto before = groups_of(base);
-  const auto after = groups_of(head);
+  auto before = groups_of(base);
+  auto after = groups_of(head);
+  // One side's modes are beside the point if the other has rare calls that are far slower.
+  if (!after.two_modes && after.slow > kFarSlower * before.slow) before = groups_of(base, false);
+  if (!before.two_modes && before.slow > kFarSlower * after.slow) after = groups_of(head, false);
   if (before.slow_share == 0 && after.slow_share == 0) return std::nullopt;
   return CallMix{before.fast,
                  before.slow_share,

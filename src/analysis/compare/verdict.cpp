@@ -53,6 +53,14 @@ bool is_change(Verdict verdict) {
   return verdict == Verdict::regressed || verdict == Verdict::improved;
 }
 
+/// Says what the kernels' resources and shapes cannot show.
+const char* hidden_cause(Likeness work) {
+  return work == Likeness::other_arguments
+             ? "the same kernels get other arguments, or other streams"
+         : work == Likeness::other_inputs ? "the same kernels and arguments get other data"
+                                          : "";
+}
+
 /// Kernels' times are means, so they explain a difference of the results' means.
 Explanation explain_means(Result base, Result head, const Evidence& mean) {
   base.value = mean.base;
@@ -238,6 +246,7 @@ void Test::judge(std::size_t family, Row& row) const {
   annotate(evidence, by_mean, row);
   if (row.verdict == Verdict::inconclusive) row.why = changed_kernels(*base, *head);
   if (!is_change(row.verdict)) return;
+  if (row.note.empty() && !on_host_ && basis_ != Basis::exact) row.note = hidden_cause(work_);
   row.why = by_mean ? explain_means(*base, *head, evidence) : explain(*base, *head);
   if (base->profile && head->profile) {
     row.profile = hotspots::diff_profiles(*base->profile, *head->profile);

@@ -53,6 +53,7 @@ Exit compare_sides(const CompareOptions& options) {
   plan.turns = options.turns.value_or(plan.turns);
   plan.pairs = options.sides.self ? options.pairs.value_or(kSelfPairs) : options.pairs;
   if (options.repeats && !plan.pairs) throw Error("--repeats needs --pairs");
+  plan.by_work = !options.sides.self;
   plan.repeats = options.repeats.value_or(1);
   if (!options.sides.shard.is_whole() && (base.run || head.run || options.sides.trace)) {
     throw Error(

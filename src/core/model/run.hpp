@@ -104,7 +104,9 @@ struct Work {
 /// The GPU idles between a call's kernels, for a time that differs from process to process.
 struct Gaps {
   double seconds = 0;  ///< In one call.
-  double control = 0;  ///< One gap in a chain of tiny kernels, on the same stream.
+  /// One gap in a chain of tiny kernels, on the same stream. A graph's gaps don't follow that, and
+  /// have none.
+  std::optional<double> control;
 
   bool operator==(const Gaps&) const = default;
 };

@@ -185,8 +185,10 @@ Work read_work(const Json& json) {
 }
 
 Gaps read_gaps(const Json& json) {
-  const Gaps gaps{json["seconds"].number(), json["control"].number()};
-  if (!(gaps.seconds >= 0 && gaps.control > 0 && std::isfinite(gaps.seconds + gaps.control))) {
+  Gaps gaps{json["seconds"].number()};
+  json.read("control", gaps.control);
+  const double control = gaps.control.value_or(1);
+  if (!(gaps.seconds >= 0 && control > 0 && std::isfinite(gaps.seconds + control))) {
     json.fail("expected seconds of at least 0, and a control above 0");
   }
   return gaps;

@@ -81,7 +81,8 @@ void to_json(nlohmann::ordered_json& json, const Work& work) {
 }
 
 void to_json(nlohmann::ordered_json& json, const Gaps& gaps) {
-  json = {{"seconds", gaps.seconds}, {"control", gaps.control}};
+  json = {{"seconds", gaps.seconds}};
+  put(json, "control", gaps.control);
 }
 
 void to_json(nlohmann::ordered_json& json, const Warning& warning) {

@@ -118,22 +118,31 @@ Difference paired_difference(std::span<const Reading> differences) {
   return {mean_centre(pairs), std::sqrt(variance), freedom - outliers, outliers};
 }
 
-double chance_of_one_source(std::span<const std::vector<double>> groups) {
+Offsets offsets_of(std::span<const std::vector<double>> groups) {
   std::vector<double> all;
   for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
   const double middle = mean(all);
   double between = 0;
   double within = 0;
+  double squared_sizes = 0;
   for (const auto& group : groups) {
     const double own = mean(group);
     between += static_cast<double>(group.size()) * std::pow(own - middle, 2);
+    squared_sizes += std::pow(static_cast<double>(group.size()), 2);
     for (const double x : group) within += std::pow(x - own, 2);
   }
   const auto free_between = static_cast<double>(groups.size() - 1);
   const auto free_within = static_cast<double>(all.size() - groups.size());
-  const double ratio = between / free_between / (within / free_within);
-  if (!std::isfinite(ratio)) return between > 0 ? 0 : 1;
-  return cdf(complement(boost::math::fisher_f(free_between, free_within), ratio));
+  between /= free_between;
+  within /= free_within;
+  const double chance =
+      std::isfinite(between / within)
+          ? cdf(complement(boost::math::fisher_f(free_between, free_within), between / within))
+          : (between > 0 ? 0 : 1);
+  const auto count = static_cast<double>(all.size());
+  const double usual_size = (count - squared_sizes / count) / free_between;
+  const double of_one = std::max(0.0, between - within) / usual_size;
+  return {chance, {of_one * squared_sizes / (count * count), free_between}};
 }
 
 LaunchSummary merged(std::span<const LaunchSummary> launches) {

@@ -57,10 +57,6 @@ UsualRange usual_range(std::vector<double> values, double least_deviation);
 /// The mean of two or more pairs' relative differences, each with its own variance.
 Difference paired_difference(std::span<const Reading> differences);
 
-/// How often groups' means would lie as far apart if all their values had one source: the F test of
-/// a one-way analysis of variance. It needs two groups, and one of them with two values.
-double chance_of_one_source(std::span<const std::vector<double>> groups);
-
 /// The launches of one process, as if they were one.
 LaunchSummary merged(std::span<const LaunchSummary> launches);
 
@@ -79,6 +75,14 @@ struct VariancePart {
   double variance = 0;
   double freedom = 1;  ///< Infinite if the variance is given, not estimated.
 };
+
+/// What a one-way analysis of variance says of groups' own offsets.
+struct Offsets {
+  double chance = 1;     ///< How often their means would lie as far apart without any (the F test).
+  VariancePart in_mean;  ///< What they add to the variance of the mean of all the values.
+};
+/// It needs two groups, and one of them with two values.
+Offsets offsets_of(std::span<const std::vector<double>> groups);
 
 /// The mean of two or more launches' centres, and its variance.
 double mean_centre(std::span<const Reading> readings);

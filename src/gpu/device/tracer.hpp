@@ -35,7 +35,8 @@ struct Launches {
   std::vector<std::string> arguments;
   std::vector<CUstream_st*> streams;  ///< Of each launch. The legacy default stream is null.
   bool has_graph = false;
-  std::string failure;  ///< The first launch or copy that CUDA refused.
+  bool has_copies = false;  ///< Or fills. Their streams are not known.
+  std::string failure;      ///< The first launch or copy that CUDA refused.
 };
 
 /// Sees what runs on the device, on any stream and from any thread.
@@ -45,6 +46,7 @@ class Tracer {
 
   /// On at first. Tracing slows a kernel a little, so other timers turn it off.
   virtual void record(bool on) = 0;
+  [[nodiscard]] virtual bool is_recording() const = 0;
 
   /// What is queued between these two makes one span. If `summed`, it counts in `take_kernels`.
   virtual void begin(bool summed) = 0;
@@ -54,7 +56,7 @@ class Tracer {
   /// What the summed spans ran, on average, since the last time.
   virtual KernelSummary take_kernels() = 0;
 
-  /// Runs `queue`, slowly.
+  /// Runs `queue`, slowly. Within another watch it is quicker to begin, and takes that one's calls.
   virtual Launches watch(const std::function<void()>& queue) = 0;
 
   /// Counts up whenever the program times the GPU itself, as an autotuner does.

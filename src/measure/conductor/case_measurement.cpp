@@ -20,7 +20,7 @@ constexpr double kSlowSampleSeconds = 0.02;   // From here on, a round is one sa
 // The host's time is judged more coarsely than the GPU's, and its calls are extra.
 constexpr int kSamplesForEachHostSample = 4;
 constexpr int kQuickSamplesForEachHostSample = 2;
-constexpr int kMostHostSamplesInARound = 16;
+constexpr int kMostHostSamplesInARound = 12;
 constexpr std::size_t kMostSlowHostSamples = 12;  // In a launch.
 constexpr double kQuickSampleSeconds = 100e-6;
 

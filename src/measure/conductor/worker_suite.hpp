@@ -34,8 +34,8 @@ class WorkerSuite final : public Suite {
   /// Opens a case, starting a worker if need be. When this or the CaseMeasurement throws
   /// protocol::CaseEnded, pass that to `stopped`.
   CaseMeasurement open(const CaseId& id);
-  /// From here on, launches also give their work and gaps, which only a comparison needs.
-  void begin_comparing() { compared_ = true; }
+  /// From here on, launches also give their work, which only a comparison needs.
+  void ask_for_work() { compared_ = true; }
   /// Whether opening the case again in one worker is as good as a fresh process. It is known once
   /// the case has been opened.
   [[nodiscard]] bool repeats(const CaseId& id) const {

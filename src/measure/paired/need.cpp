@@ -45,7 +45,8 @@ Need need_of(const compare::Row& row) {
       std::abs(row.change.value_or(1)) > compare::kBlindThreshold && !may_be_offset_of_parents(row);
   if (is_change(row) && (!large || has_warning(row.warnings, warn::kOutliers))) {
     if (row.launches < kPairsForSmallChange) return more;
-    const bool explained = row.work == Likeness::differs && row.metric == "time";
+    const bool explained =
+        row.work != Likeness::same && row.work != Likeness::unknown && row.metric == "time";
     if (row.processes < (explained ? kProcessesForExplainedChange : kPairsForSmallChange)) {
       return Need::process;
     }

@@ -5,8 +5,8 @@
 namespace warpwatch::paired {
 
 /// A case is looked at after these numbers of pairs. Each look spends a tenth of the error rate,
-/// which leaves a fifth for the last test.
-inline constexpr std::array kLooks{4, 6, 8, 12, 16, 24, 32, 48};
+/// which leaves a tenth for the last test.
+inline constexpr std::array kLooks{4, 6, 8, 12, 16, 24, 32, 48, 96};
 inline constexpr double kShareOfLook = 0.1;
 
 /// What would settle a verdict. A case needs the greatest of its rows' needs.

@@ -34,6 +34,10 @@ class PairedRun {
     for (const auto& suites : matched) {
       const bool by_launches =
           suites[1] != nullptr && plan.by_launches.contains(suites[1]->cases()[0].suite);
+      for (auto* suite : suites) {
+        auto* const worker = dynamic_cast<conductor::WorkerSuite*>(suite);
+        if (worker != nullptr && plan.by_work) worker->ask_for_work();
+      }
       auto& suite_pair = suite_pairs_.emplace_back(
           session, suites, by_launches ? Turns::launches : plan.turns, listing);
       for (auto& case_pair : suite_pair.case_pairs) case_pairs_.push_back(&case_pair);

@@ -33,6 +33,7 @@ struct Plan {
   int most_suspect_pairs = 256;
   int shards = 1;  ///< A case stops only on a verdict that will stand once so many are merged.
   bool across_hardware = false;
+  bool by_work = true;  ///< A case may be settled by doing the same work on both sides.
 
   [[nodiscard]] compare::Options judging() const { return {thresholds, shards, across_hardware}; }
 };

@@ -57,7 +57,6 @@ SuitePair::SuitePair(conductor::Session& session, Both<conductor::Suite*> suites
     workers_[side] = dynamic_cast<conductor::WorkerSuite*>(suites[side]);
     by_launches_ |= workers_[side] == nullptr;
     if (suites[side] == nullptr) continue;
-    if (workers_[side] != nullptr) workers_[side]->begin_comparing();
     divisible_ &= suites[side]->is_divisible();
     for (const auto& id : suites[side]->cases()) {
       const auto [place, fresh] = places.try_emplace({"", id.name, id.params}, case_pairs.size());

@@ -129,6 +129,8 @@ class GpuSampler final : public Sampler {
 
   protocol::Closed close() override {
     begin_turn();
+    // A case that was never timed has records left, which must not outlive its graphs and modules.
+    if (auto* tracer = device_.tracer()) tracer->take_spans();
     const auto summary = summarize_kernels();
     end_turn();
     checker_.after_last_round(summary.kernels);
@@ -303,6 +305,8 @@ class GpuSampler final : public Sampler {
   /// time, and it holds up each node of a graph. Both readings can only be too high, so the lower
   /// is the truer.
   bool tracing_slows() {
+    // How long it holds up the nodes changes from round to round, so one trial would mislead.
+    if (probed_.seen.has_graph && probed_.has_several_launches()) return true;
     if (probed_.stream_seconds < kShortestUntracedSeconds) return false;
     for (int tries = 0; tries < kTrials; ++tries) {
       const int samples = probed_.stream_seconds < kOneTrialSampleSeconds ? 3 : 1;

@@ -31,7 +31,8 @@ struct Trial {
   gpu::Span span;
 };
 
-Trial try_gate(gpu::Device& device, double limit, const std::function<void()>& body) {
+Trial try_gate(gpu::Device& device, double limit, bool may_escape,
+               const std::function<void()>& body) {
   auto* tracer = device.tracer();
   if (tracer != nullptr) tracer->begin(false);
   device.close_gate(limit);
@@ -43,7 +44,7 @@ Trial try_gate(gpu::Device& device, double limit, const std::function<void()>& b
   body();
   device.record_stop();
   // Work that the gate doesn't hold gets time to show itself.
-  for (const double until = os::now() + 200e-6; tracer != nullptr && os::now() < until;) {
+  for (const double until = os::now() + 200e-6; may_escape && os::now() < until;) {
   }
   device.open_gate();
   device.wait_for_stream();
@@ -65,16 +66,14 @@ Trial try_gate(gpu::Device& device, double limit, const std::function<void()>& b
 bool seems_empty(gpu::Device& device, double limit, double events) {
   if (events > 20e-6) return false;
   double nothing = os::kForever;
-  for (int i = 0; i < 3; ++i) nothing = std::min(nothing, try_gate(device, limit, [] {}).events);
+  for (int i = 0; i < 3; ++i)
+    nothing = std::min(nothing, try_gate(device, limit, false, [] {}).events);
   return events < nothing + 0.4e-6;
 }
 
-}  // namespace
-
-ProbeResult probe_operands(gpu::Device& device, const Workload& workload, Operands& operands,
-                           Checker& checker) {
+ProbeResult first_calls(gpu::Device& device, const Workload& workload, Operands& operands,
+                        Checker& checker) {
   const auto second = operands.call(operands.copies() > 1 ? 1 : 0);
-  operands.prepare_all();
   checker.first_call([&] {
     watched(device, [&] { workload.body(operands.call(0), 1); });
     device.synchronize();
@@ -105,10 +104,26 @@ ProbeResult probe_operands(gpu::Device& device, const Workload& workload, Operan
   return probed;
 }
 
+}  // namespace
+
+ProbeResult probe_operands(gpu::Device& device, const Workload& workload, Operands& operands,
+                           Checker& checker) {
+  operands.prepare_all();
+  ProbeResult probed;
+  // One watch around the others, since each takes a fifth of a millisecond to begin and end.
+  const auto probe = [&] { probed = first_calls(device, workload, operands, checker); };
+  device.tracer() != nullptr ? void(device.tracer()->watch(probe)) : probe();
+  return probed;
+}
+
 void probe_gate(gpu::Device& device, const Workload& workload, const Operands& operands,
                 ProbeResult& probed) {
   const bool traced = device.tracer() != nullptr;
   const auto call = operands.call(0);
+  const auto is_ours = [&](CUstream_st* stream) { return stream == device.stream(); };
+  const auto& seen = probed.seen;
+  const bool may_escape = traced && (seen.has_copies || seen.streams.empty() ||
+                                     !std::ranges::all_of(seen.streams, is_ours));
   // A thread that loses its core looks like one that waits, so a doubt has to come every time.
   bool blocks = true;
   bool lingers = true;
@@ -116,7 +131,8 @@ void probe_gate(gpu::Device& device, const Workload& workload, const Operands& o
   double events = os::kForever;
   const int most = probed.call_seconds > 0.25 ? 1 : 3;
   for (int tries = 0; tries < most && (blocks || lingers || !traced); ++tries) {
-    const auto trial = try_gate(device, probed.gate_seconds, [&] { workload.body(call, 1); });
+    const auto trial =
+        try_gate(device, probed.gate_seconds, may_escape, [&] { workload.body(call, 1); });
     operands.reset(call);
     if (traced && trial.span.activities == 0) throw Error(kLaunchesNothing);
     blocks &= trial.blocked;

@@ -5,7 +5,7 @@
 
 #include "core/model/error.hpp"
 #include "core/model/warning_kinds.hpp"
-#include "core/os/wait.hpp"
+#include "sdk/worker/case_sequence.hpp"
 #include "sdk/worker/connect.hpp"
 #include "sdk/worker/open_case.hpp"
 #include "sdk/worker/sampler.hpp"
@@ -19,9 +19,6 @@ bool gpu_started = false;
 struct Leave {};
 /// The same after a failure that has not harmed the process, as far as the engine can tell.
 struct OrdinaryFailure : Leave {};
-
-/// A failed case has leaked if the GPU's free memory has fallen by more than this share.
-constexpr double kLeakedShare = 1.0 / 16;
 
 using Function = std::function<void(State&)>;
 
@@ -45,7 +42,7 @@ class Server {
       try {
         respond(receive());
       } catch (const OrdinaryFailure&) {
-        if (!can_go_on()) throw;
+        if (!sequence_.end_after_failure()) throw;
       }
     }
   }
@@ -86,16 +83,6 @@ class Server {
   [[noreturn]] void fail(const std::string& reason) {
     send(protocol::CaseEnded(Status::failed, reason));
     throw Unwinding{};
-  }
-
-  /// Whether a failed case has left the GPU in working order, and has given its memory back.
-  bool can_go_on() try {
-    const auto free_before = std::exchange(free_before_case_, std::nullopt);
-    if (!free_before) return true;
-    device_->end_case();
-    return static_cast<double>(device_->free_bytes()) >= (1 - kLeakedShare) * *free_before;
-  } catch (const Error&) {
-    return false;  // CUDA reports a kernel's fault to every later call.
   }
 
   /// The conductor is always waiting while a benchmark's code runs, so a failure can answer it.
@@ -197,21 +184,12 @@ class Server {
   void in_case(const Case& one, const std::function<protocol::Closed(detail::OpenCase&)>& run) {
     if (!one.definition->host && !gpu_started) throw Error("the GPU was not started");
     auto* const device = one.definition->host ? nullptr : device_.get();
-    if (device != nullptr) {
-      if (!opened_since_shift_.insert(one.id).second) {
-        device->shift_memory();
-        opened_since_shift_ = {one.id};
-      }
-      if (const auto* tracer = device->tracer()) timings_before_case_ = tracer->timings();
-      device->begin_case();
-      free_before_case_ = static_cast<double>(device->free_bytes());
-    }
+    if (device != nullptr) sequence_.begin(*device, one.id);
     const auto reply = last_reply([&] {
       detail::OpenCase open{one.id.params, device};
       return run(open);
     });
-    if (device != nullptr) device->end_case();
-    free_before_case_.reset();
+    sequence_.end();
     channel_.send(reply);
   }
 
@@ -286,7 +264,7 @@ class Server {
                                                   shared_operands, request.compared)
                                     : host_sampler(workload, definition.build, shared_operands);
         closed = serve_rounds(*sampler, open, sweep);
-        if (device != nullptr) note_other_users(*device, closed);
+        note_other_users(closed);
       });
     };
     State state(open);
@@ -328,9 +306,9 @@ class Server {
   protocol::Closed serve_rounds(Sampler& sampler, const detail::OpenCase& open, Sweep* sweep) {
     auto opened = sampler.opened();
     opened.foreign = open.workload.foreign;
-    // What an autotuner chose lasts for the process, as may whatever a benchmark measures itself.
+    // What a benchmark measures itself may vary with the process.
     opened.repeatable = opened.repeatable && sweep == nullptr && !is_script_ &&
-                        open.device->tracer()->timings() == timings_before_case_ &&
+                        !sequence_.is_tuned() &&
                         std::ranges::all_of(open.workload.metrics, &Result::exact);
     if (sweep != nullptr) sweep->open[open.params.at(kImpl)] = &sampler;
     send(opened);
@@ -351,12 +329,8 @@ class Server {
     }
   }
 
-  void note_other_users(gpu::Device& device, protocol::Closed& closed) {
-    if (os::now() > listened_ + 0.5) {
-      shared_ = device.is_shared();
-      listened_ = os::now();
-    }
-    if (!shared_) return;
+  void note_other_users(protocol::Closed& closed) {
+    if (!sequence_.has_neighbour()) return;
     closed.warnings.push_back(
         {warn::kSharedGpu,
          "another process was running kernels on this GPU, which makes times "
@@ -368,12 +342,8 @@ class Server {
   const FindDevice& find_device_;
   std::map<CaseId, Case> cases_;
   std::shared_ptr<gpu::Device> device_;
-  std::set<CaseId> opened_since_shift_;
-  std::size_t timings_before_case_ = 0;
-  bool is_script_ = false;                  ///< Its arrays are its own, and stay where they are.
-  std::optional<double> free_before_case_;  ///< Bytes; set while a GPU case is open.
-  double listened_ = -os::kForever;
-  bool shared_ = false;
+  CaseSequence sequence_;
+  bool is_script_ = false;  ///< Its arrays are its own, and stay where they are.
 };
 
 }  // namespace

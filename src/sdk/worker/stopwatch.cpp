@@ -21,8 +21,20 @@ Stopwatch::Stopwatch(gpu::Device& device, const Workload& workload, const Operan
       rotation_(rotation),
       probed_(probed) {}
 
+void Stopwatch::trace(bool on) {
+  auto* const tracer = device_.tracer();
+  if (tracer == nullptr) return;
+  const bool was_on = tracer->is_recording();
+  tracer->record(on);
+  // CUPTI 13.0 can fault the GPU when a graph is traced, and then traced again after tracing was
+  // off, unless that graph was also launched in between.
+  if (was_on && !on && probed_.seen.has_graph && rotation_.lap() > 1) {
+    pass(rotation_.lap());
+  }
+}
+
 bool Stopwatch::use(Timer timer, bool gated) {
-  if (auto* tracer = device_.tracer()) tracer->record(timer == Timer::cupti);
+  trace(timer == Timer::cupti);
   if (timer == Timer::graph) {
     if (probed_.seen.has_graph) return false;
     // Nothing untimed can come between a graph's calls, so it holds one lap unless all are alike.
@@ -45,9 +57,7 @@ bool Stopwatch::use(Timer timer, bool gated) {
   return true;
 }
 
-void Stopwatch::resume() {
-  if (auto* tracer = device_.tracer()) tracer->record(timer_ == Timer::cupti);
-}
+void Stopwatch::resume() { trace(timer_ == Timer::cupti); }
 
 double Stopwatch::events_overhead() {
   Workload empty;
@@ -57,13 +67,16 @@ double Stopwatch::events_overhead() {
   };
   const Operands none(device_, empty, 1, device_.stream());
   Rotation hot(device_, none, {});
-  Stopwatch stopwatch(device_, empty, none, hot, probed_);
+  const ProbeResult plain{.gate_seconds = probed_.gate_seconds};
+  Stopwatch stopwatch(device_, empty, none, hot, plain);
   const auto time = [&](Timer timer) {
     stopwatch.use(timer, true);
     const auto round = stopwatch.time(kOverheadSamples, false);
     return round.samples.empty() ? 0 : stats::trimmed_mean(round.samples);
   };
-  return time(Timer::delayed) - time(Timer::cupti);
+  trace(false);
+  const double untraced = time(Timer::delayed);
+  return untraced - time(Timer::cupti);
 }
 
 void Stopwatch::use_untraced(bool roughly) {
@@ -110,12 +123,13 @@ void Stopwatch::keep_gaps() {
 }
 
 std::optional<Gaps> Stopwatch::gaps() const {
-  if (gaps_.empty() || controls_.empty()) return std::nullopt;
-  return Gaps{stats::trimmed_mean(gaps_), stats::median(controls_)};
+  if (gaps_.empty()) return std::nullopt;
+  return Gaps{stats::trimmed_mean(gaps_),
+              controls_.empty() ? std::nullopt : std::optional(stats::median(controls_))};
 }
 
 std::vector<double> Stopwatch::host_times(int samples) {
-  if (auto* tracer = device_.tracer()) tracer->record(false);
+  trace(false);
   std::vector<double> times(samples);
   for (auto& time : times) {
     // A graph is a whole lap, so the ring must not move.
@@ -167,7 +181,8 @@ Stopwatch::CallTimes Stopwatch::read(bool summed) {
 protocol::Round Stopwatch::time(int samples, bool summed) {
   std::vector<CallTimes> readings(samples);
   std::ranges::generate(readings, [&] { return read(summed); });
-  const bool controlled = summed && timer_ == Timer::cupti && control_stream_;
+  const bool with_gaps = summed && timer_ == Timer::cupti && control_stream_;
+  const bool controlled = with_gaps && !probed_.seen.has_graph;
   if (controlled) queue_control(*control_stream_);
   auto spans = timer_ == Timer::cupti ? device_.tracer()->take_spans() : std::vector<gpu::Span>();
   // Those of a rehearsal come first.
@@ -183,7 +198,7 @@ protocol::Round Stopwatch::time(int samples, bool summed) {
     if (timer_ == Timer::cupti) {
       if (spans.at(i).spoilt || spans[i].activities == 0) continue;
       readings[i].time = spans[i].seconds(longest_gap_ns_);
-      if (controlled) gaps_.push_back(readings[i].time - spans[i].seconds(0));
+      if (with_gaps) gaps_.push_back(readings[i].time - spans[i].seconds(0));
     }
     round.samples.push_back(readings[i].time);
     if (with_wall) round.wall.push_back(readings[i].wall);

@@ -57,6 +57,7 @@ class Stopwatch {
   };
   CallTimes read(bool summed);
   double events_overhead();
+  void trace(bool on);
   [[nodiscard]] std::optional<CUstream_st*> only_stream() const;
   void queue_control(CUstream_st* stream);
 

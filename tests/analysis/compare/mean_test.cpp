@@ -48,6 +48,10 @@ class TheMean : public testing::Test {
   Comparison comparison;
 };
 
+TEST_F(TheMean, NamesRareSlowCallsThoughBaseHasTwoNearModes) {
+  EXPECT_THAT(judged(every(3, 1.04), every(16, 10)).note, HasSubstr("rare slow calls"));
+}
+
 TEST_F(TheMean, RisesWithOneSlowCallInSixteen) {
   for (const auto& design : {std::pair{true, 8}, {true, 4}, {false, 3}, {false, 1}}) {
     std::tie(paired, launches) = design;

@@ -100,11 +100,12 @@ TEST_F(FirstLook, AHostThatIsALittleSlowerIsMeasuredAgainFromOtherParents) {
 
 TEST_F(FirstLook, SpendsItsTimeOnTheCasesThatChangedByWorkOrByTimeAlone) {
   head.factors = {{"7", 1.04}, {"70", 1.04}};
-  head.works = {{"7", {.kernels = "edited"}}, {"8", {.inputs = "as quick"}}};
+  head.works = {{"7", {.inputs = "edited"}}, {"8", {.inputs = "as quick"}}};
   measure_cases(200);
   EXPECT_EQ(comparison.count(Verdict::regressed), 2);
   EXPECT_EQ(comparison.count(Verdict::unchanged), 198);
   EXPECT_EQ(row("7").verdict, Verdict::regressed);
+  EXPECT_THAT(row("7").note, testing::HasSubstr("other data"));
   EXPECT_EQ(row("70").verdict, Verdict::regressed);
   EXPECT_GE(row("70").processes, 8);
   EXPECT_EQ(row("8").basis, Basis::paired);

@@ -47,7 +47,7 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
     seen_.allocations.push_back({address(data), bytes});
   }
   void freed(const void* data) { allocated(data, 0); }
-  [[nodiscard]] bool is_recording() const { return recording_; }
+  [[nodiscard]] bool is_recording() const override { return recording_; }
 
   [[nodiscard]] const Gpu& info() const override { return gpu_; }
   void start(gpu::Claim claim) override { attached_ = attached_ || claim != gpu::Claim::never; }

@@ -63,7 +63,7 @@ TEST(Gaps, AreGivenBesideAControlForSeveralLaunches) {
     ASSERT_EQ(rig.closed.gaps.has_value(), launches > 1);
     if (launches == 1) continue;
     EXPECT_NEAR(rig.closed.gaps->seconds, 2700e-9, 1e-12);
-    EXPECT_NEAR(rig.closed.gaps->control, 900e-9, 1e-12);
+    EXPECT_NEAR(rig.closed.gaps->control.value(), 900e-9, 1e-12);
     EXPECT_EQ(rig.closed.kernels.size(), 1);
   }
 }

@@ -82,6 +82,7 @@ class CudaDevice final : public Device {
       return std::uniform_int_distribution<std::size_t>(1, most)(random_);
     };
     spacers_ = {};
+    kept_.reset();
     // A program's own pool may have left just enough for its cases.
     if (free_bytes() < 16 * page * most_pages) return;
     spacers_ = {allocate(kAlignment * some(page / 2 / kAlignment)),
@@ -89,6 +90,7 @@ class CudaDevice final : public Device {
   }
 
   void begin_case() override {
+    if (!kept_ && free_bytes() > kFreeForEachKept * kept_bytes()) kept_ = allocate(kept_bytes());
     CU_TRY(cuCtxGetLimit, &persisting_bytes_, CU_LIMIT_PERSISTING_L2_CACHE_SIZE);
   }
 
@@ -109,6 +111,7 @@ class CudaDevice final : public Device {
   void synchronize() override { check_work(CU_TRY(cuCtxSynchronize)); }
 
   std::shared_ptr<char> allocate(std::size_t bytes) override {
+    if (kept_.use_count() == 1 && bytes <= kept_bytes()) return kept_;
     CUdeviceptr block = 0;
     const auto result = CU_TRY(cuMemAlloc, &block, bytes);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
@@ -273,6 +276,11 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] std::size_t flush_bytes() const { return 2 * info_.l2_bytes; }
 
+  /// Most rings fit in one block, which is kept from case to case. Freeing memory takes time, and
+  /// the driver then clears it in the background.
+  [[nodiscard]] std::size_t kept_bytes() const { return 4 * info_.l2_bytes; }
+  static constexpr std::size_t kFreeForEachKept = 64;
+
   CUdevice device_;
   Gpu info_;
   std::optional<Monitor> monitor_;
@@ -295,6 +303,7 @@ class CudaDevice final : public Device {
   double quiet_seconds_ = os::kForever;
   std::size_t persisting_bytes_ = 0;
   std::array<std::shared_ptr<char>, 2> spacers_;
+  std::shared_ptr<char> kept_;
   std::mt19937 random_{std::random_device()()};
 };
 

@@ -88,6 +88,8 @@ class CuptiTracer final : public Tracer {
     set_activities(false);
   }
 
+  [[nodiscard]] bool is_recording() const override { return recording_; }
+
   void begin(bool summed) override {
     const auto correlation = correlation_now();
     const std::scoped_lock lock(mutex_);
@@ -129,6 +131,10 @@ class CuptiTracer final : public Tracer {
 
   Launches watch(const std::function<void()>& queue) override {
     exchange_launches({});
+    if (watching_) {
+      queue();
+      return exchange_launches({});
+    }
     watch_calls(true);
     try {
       queue();

@@ -196,6 +196,7 @@ void LaunchWatch::on_call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
     if (seen_.failure.empty()) seen_.failure = fmt::format("{}, in {}", describe(*result), name);
     return;
   }
+  seen_.has_copies |= has_any(name, {"Memcpy", "Memset"});
   // The plain copies and fills, of the runtime and the driver alike, begin with their addresses.
   if (!has_any(name, {"Launch", "2D", "3D", "Batch", "Peer", "Graph"})) {
     scan(call.functionParams, sizeof(void*) * (has_any(name, {"Memcpy"}) ? 2 : 1), seen_);
