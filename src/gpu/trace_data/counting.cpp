@@ -38,16 +38,24 @@ std::optional<CountingRequest> CountingRequest::load(const std::filesystem::path
 bool is_nvbench_gate(std::string_view name) { return name.find("::block_stream(") != name.npos; }
 
 CountingPlan::CountingPlan(CountingRequest request) : request_(std::move(request)) {
-  // A change of counters is slow, so the same ones should not come in two orders.
-  std::ranges::sort(request_.counters);
-  for (const char* unit : {"dram__", "lts__", "sm__warps_active"}) {
-    std::size_t turn = 0;
-    for (const auto& name : request_.counters) {
-      if (!name.starts_with(unit) || name.find("peak_sustained_elapsed.per") != name.npos) continue;
+  constexpr auto kUnits = std::to_array<std::string_view>({"dram__", "lts__", "sm__warps_active"});
+  std::map<std::string_view, std::size_t> turns;
+  std::vector<std::string> peaks;
+  for (const auto& name : request_.counters) {
+    const auto* const unit =
+        std::ranges::find_if(kUnits, [&](auto prefix) { return name.starts_with(prefix); });
+    if (name.find("peak_sustained_elapsed.per") != name.npos) {
+      peaks.push_back(name);
+    } else if (unit != kUnits.end()) {
+      const auto turn = turns[*unit]++;
       if (turn == rereads_.size()) rereads_.emplace_back();
-      rereads_[turn++].push_back(name);
+      rereads_[turn].push_back(name);
     }
   }
+  // Peak rates need only clocks, so they all fit into a pass. On Turing, DRAM's does not fit beside
+  // its bytes, which are in the first.
+  if (rereads_.empty()) rereads_.emplace_back();
+  std::ranges::copy(peaks, back_inserter(rereads_.back()));
 }
 
 std::vector<std::string> CountingPlan::counters_for(const KernelLaunch& launch) {

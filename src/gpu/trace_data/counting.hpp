@@ -39,9 +39,9 @@ struct CountingRequest {
 bool is_nvbench_gate(std::string_view name);
 
 /// Picks the launches to count. The first launch at each shape gives all the counters, for which
-/// CUPTI replays it, with caches that restoring its memory has upset. So the counters that depend
-/// on what the caches hold are read again on later launches: one of each unit at a time, which
-/// needs no replay.
+/// CUPTI replays it. Restoring its memory upsets the caches, and a peak rate may be one pass's
+/// cycles over another's time. So those counters are read again on later launches: one of each unit
+/// at a time, which needs no replay.
 class CountingPlan {
  public:
   /// The launches before the first of those, in which the caches get back to their usual state.

@@ -7,13 +7,15 @@ namespace {
 
 TEST(CountingPlan, ReadsAllAtFirstAndWhatDependsOnCachesAgainWithoutAReplay) {
   using Lists = std::vector<std::vector<std::string>>;
-  const std::vector<std::string> all{"dram__bytes.sum", "lts__a.sum", "lts__b.sum",
-                                     "smsp__inst_executed.sum"};
+  const std::string peak = "lts__b.sum.peak_sustained_elapsed.per_second";
+  const std::vector<std::string> all{"smsp__inst_executed.sum", "lts__a.sum", "lts__b.sum", peak,
+                                     "dram__bytes.sum"};
   CountingPlan plan({all, {{"k()", {8}, {32}}}});
   EXPECT_TRUE(plan.counters_for({"_Z1kv", {9}, {32}}).empty());
   Lists read(7);
   for (auto& names : read) names = plan.counters_for({"_Z1kv", {8}, {32}});
-  EXPECT_EQ(read, (Lists{all, {}, {}, {}, {"dram__bytes.sum", "lts__a.sum"}, {"lts__b.sum"}, {}}));
+  EXPECT_EQ(read,
+            (Lists{all, {}, {}, {}, {"lts__a.sum", "dram__bytes.sum"}, {"lts__b.sum", peak}, {}}));
 }
 
 TEST(CountingPlan, LeavesKernelsAloneThatWouldWaitForever) {
