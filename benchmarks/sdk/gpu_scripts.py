@@ -96,7 +96,7 @@ def beside_itself(figures: Figures, script: str) -> None:
     _, alone = timed("env", "MPLBACKEND=agg", sys.executable, script)
     figures.note(f"{Path(script).name} by itself", alone, "s")
     figures.at_most("  under run, over that", run(figures, "  run", script)[2] / alone, 1)
-    comparison, seconds = warpwatch("compare", "--self", script, statuses=(0, 1, 2))
+    comparison, seconds = warpwatch("compare", script, script, statuses=(0, 1, 2))
     figures.at_most(f"  compared with itself in {seconds:.1f} s, over that", seconds / alone, 2)
     verdicts = [case["verdict"] for case in comparison["cases"] if case["metric"] == "time"]
     figures.note(f"  undecided, of {len(verdicts)}", verdicts.count("inconclusive"))

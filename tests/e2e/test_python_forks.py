@@ -117,6 +117,15 @@ def test_an_asv_suite_is_forked_only_if_the_user_chooses(env, choice, imports):
     assert (len(results["time_it"]["launches"]), log().count("slow")) == (2, imports)
 
 
+def test_explaining_regressions_imports_nothing_again(env):
+    for name, ns in (("old.py", "5000"), ("new.py", "9000")):
+        text = Path(suite(settings="params={'n': [1, 2]}", name=name)).read_text()
+        write(name, text.replace("(state)", "(state, n)").replace("5000", ns))
+    warpwatch("compare", "old.py", "new.py", "--pairs=2", "--explain", env=env, status=1)
+    # Each case is timed four times. Base's profile finds no real GPU, so head's is not tried.
+    assert (log().count("slow"), log().count("case")) == (2, 10)
+
+
 def library(env, name="heavy", text=""):
     start = f"import os, time\nos.system('printf \"{name} \" >>log')\ntime.sleep(0.26)"
     write(f"site-packages/{name}.py", start + text)
@@ -193,7 +202,8 @@ def test_a_failure_after_a_slow_import_is_reported_as_it_happened(env, statement
 
 
 def test_a_parent_that_is_killed_is_replaced(env):
-    body = "log_ = open('log').read(); log_.count('case') == 2 and os.kill(os.getppid(), 9)"
+    # That ends the launch, at whichever case is open by the time that it is noticed.
+    body = "n == 1 and (os.kill(os.getppid(), 9), time.sleep(99))"
     text = Path(suite(body=body, settings="params={'n': range(3)}")).read_text()
     write("bench.py", text.replace("(state)", "(state, n)"))
     results = run("bench.py", launches=2, env=env, status=None)

@@ -156,14 +156,15 @@ struct Forks::State {
 /// Has the family to itself while it runs, and hands it back if it can fork again.
 class Forks::Launch final : public conductor::WorkerProcess {
  public:
-  Launch(std::shared_ptr<State> state, std::unique_ptr<Family> family, bool insists)
-      : state_(std::move(state)), family_(std::move(family)), insists_(insists) {}
+  Launch(std::shared_ptr<State> state, std::unique_ptr<Family> family, bool ignores_host)
+      : state_(std::move(state)), family_(std::move(family)), ignores_host_(ignores_host) {}
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
   ~Launch() override {
-    const bool is_wanted = insists_ || !state_->times_host;
-    if (family_->end_launch() && is_wanted) state_->idle = std::move(family_);
+    if (family_->end_launch() && (ignores_host_ || !state_->times_host)) {
+      state_->idle = std::move(family_);
+    }
   }
 
   Event wait(double deadline, int descriptor) override {
@@ -173,12 +174,12 @@ class Forks::Launch final : public conductor::WorkerProcess {
   void signal(int number) override { family_->signal(number); }
   [[nodiscard]] std::string log() const override { return family_->process().log(); }
   void clear_log() override { family_->process().clear_log(); }
-  void note_host_timing() override { state_->times_host = true; }
+  void note_host_timing() override { state_->times_host |= !ignores_host_; }
 
  private:
   std::shared_ptr<State> state_;
   std::unique_ptr<Family> family_;
-  bool insists_;
+  bool ignores_host_;  ///< The user has chosen forks, or its times are not kept.
 };
 
 Forks::Forks(bool times_host) : state_(std::make_shared<State>()) {
@@ -188,6 +189,7 @@ Forks::Forks(bool times_host) : state_(std::make_shared<State>()) {
 conductor::StartProcess Forks::start(const conductor::Session& session, os::Command command,
                                      os::Process::Output output) const {
   const auto choice = users_choice(command);
+  const bool is_profiled = command.environment.contains("CUDA_INJECTION64_PATH");
   const auto fresh = conductor::child_processes(command, output);
   return [=, &session, state = state_](
              const std::filesystem::path& socket) -> std::unique_ptr<conductor::WorkerProcess> {
@@ -199,12 +201,11 @@ conductor::StartProcess Forks::start(const conductor::Session& session, os::Comm
     if (session.settings.verbose) own.environment["WARPWATCH_VERBOSE"] = "1";
     auto family = std::move(state->idle);
     if (!family || !family->fork(own)) {
-      // Its forks would be profiled too.
-      if (own.environment.contains("CUDA_INJECTION64_PATH")) return fresh(socket);
+      if (is_profiled) return fresh(socket);  // Its forks would be profiled too.
       family = std::make_unique<Family>(own, output);
     }
     family->process().set_output(output);
-    return std::make_unique<Launch>(state, std::move(family), choice == "1");
+    return std::make_unique<Launch>(state, std::move(family), choice == "1" || is_profiled);
   };
 }
 

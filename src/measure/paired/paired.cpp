@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "core/model/metrics.hpp"
 #include "core/model/warning_kinds.hpp"
 #include "measure/conductor/catalog.hpp"
 #include "measure/conductor/result_pool.hpp"
@@ -166,14 +167,23 @@ class PairedRun {
     options.family = family_ + 2 * std::ranges::count(case_pairs_, 0, &CasePair::pairs);
     for (const auto& row : compare::compare(both[0], both[1], options).rows) {
       auto& case_pair = *by_id.at(row.id);
-      const auto need = need_of(row);
-      if (needs_second_parents(row)) session_.wants_second_parents = true;
+      const auto need = std::max(need_of(row), need_of_parents(row, case_pair));
       case_pair.need = std::max(case_pair.need, need);
       case_pair.suspect |= need != Need::nothing && is_suspect(row);
       case_pair.same_work = row.work == Likeness::same;
       case_pair.likely_unchanged &= need == Need::nothing || is_likely_unchanged(row);
       case_pair.wanted = has_room(case_pair);
     }
+  }
+
+  /// A change that may be an offset of the parents needs as many processes again from others.
+  Need need_of_parents(const compare::Row& row, CasePair& case_pair) {
+    if (row.metric == kHostTime && !session_.wants_second_parents) {
+      case_pair.of_first_parents = row.processes;
+    }
+    if (!needs_second_parents(row)) return Need::nothing;
+    session_.wants_second_parents = true;
+    return row.processes < 2 * case_pair.of_first_parents ? Need::process : Need::nothing;
   }
 
   [[nodiscard]] Both<Run> new_runs() const {

@@ -18,6 +18,7 @@ struct CasePair {
   Both<std::optional<CaseId>> ids;
   Both<std::string> versions;  ///< Of the benchmark's own source, where the workers say.
   int pairs = 0;               ///< How many have been measured.
+  int of_first_parents = 0;    ///< Its processes before Session::wants_second_parents.
   Need need = Need::pair;
   bool stopped = false;    ///< A side cannot measure it.
   bool same_work = false;  ///< In every pair so far.

@@ -195,6 +195,11 @@ bool profile_regressions(const Subject& base, const Subject& head, const compare
                          const conductor::Settings& settings, const SamplingOptions& options) {
   os::catch_interrupts();
   conductor::Session session(settings);
+  try {
+    profile_costs(session, base, head, judging);
+  } catch (const os::Interrupted&) {
+    return false;
+  }
   const auto results = regressed_results(base.run, head.run, judging);
   const auto count = std::min(results.size(), kMostExplained);
   if (count < results.size()) {
@@ -228,11 +233,6 @@ bool profile_regressions(const Subject& base, const Subject& head, const compare
     } catch (const os::Interrupted&) {
       return false;
     }
-  }
-  try {
-    profile_costs(session, base, head, judging);
-  } catch (const os::Interrupted&) {
-    return false;
   }
   return true;
 }
