@@ -73,6 +73,7 @@ def read_ours(counters: str) -> tuple[Values, float]:
     """With the seconds that counting adds to a profile."""
     with tempfile.NamedTemporaryFile("r", suffix=".json") as out:
         profile = (BIN / "warpwatch", "profile", "--out", out.name)
+        timed(*profile, "--", AFTER, str(LAUNCHES))  # A slow first start would be subtracted.
         _, sampling = timed(*profile, "--", AFTER, str(LAUNCHES))
         _, both = timed(*profile, "--counters", counters, "--", AFTER, str(LAUNCHES))
         kernels = json.loads(Path(out.name).read_text())["results"][0]["profile"]["kernels"]
