@@ -75,7 +75,9 @@ constexpr double kSlowestShortLaunch = 2.5e-3;  // For a sample.
 /// Two rounds hold 16 samples or more, which shows a slow call that recurs. Those after them take
 /// 10 ms at most.
 Schedule short_schedule_for(double sample_seconds) {
-  const double samples = std::clamp(1.2e-3 / sample_seconds, 8.0, 64.0);
+  // The timer's steps are what make the shortest kernels need many samples.
+  const double round_seconds = sample_seconds < 30e-6 ? 1.2e-3 : 0.7e-3;
+  const double samples = std::clamp(round_seconds / sample_seconds, 8.0, 64.0);
   const int blocks = static_cast<int>(std::clamp(5e-3 / (samples * sample_seconds), 1.0, 4.0));
   return {2 * blocks, static_cast<int>(samples)};
 }
@@ -84,7 +86,7 @@ Schedule short_schedule_for(double sample_seconds) {
 constexpr double kPreciseEnough = 0.0055;
 /// The host has slow spells of a few milliseconds. More rounds tell those from a change, at a tenth
 /// of the cost of another launch.
-constexpr double kHostsAgree = 0.08;
+constexpr double kHostsAgree = 0.09;
 constexpr double kHostMeansAgree = 0.22;
 
 bool need_more_rounds(const Both<Side>& sides) {

@@ -1,5 +1,6 @@
 #include "sdk/worker/case_sequence.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/model/error.hpp"
@@ -9,7 +10,8 @@ namespace {
 
 /// A failed case has leaked if the GPU's free memory has fallen by more than this share.
 constexpr double kLeakedShare = 1.0 / 16;
-constexpr double kSecondsBetweenListening = 1.5;  // Each takes 5 ms.
+/// Listening takes 5 ms, so the pauses between double up to this.
+constexpr double kLongestPause = 2;
 
 }  // namespace
 
@@ -44,9 +46,10 @@ bool CaseSequence::is_tuned() const {
 }
 
 bool CaseSequence::has_neighbour() {
-  if (device_ != nullptr && os::now() > listened_ + kSecondsBetweenListening) {
+  if (device_ != nullptr && os::now() > listened_ + pause_) {
     has_neighbour_ = device_->is_shared();
     listened_ = os::now();
+    pause_ = std::min(2 * pause_, kLongestPause);
   }
   return device_ != nullptr && has_neighbour_;
 }

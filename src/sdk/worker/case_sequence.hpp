@@ -29,6 +29,7 @@ class CaseSequence {
   double free_before_ = 0;
   std::size_t timings_before_ = 0;
   double listened_ = -os::kForever;
+  double pause_ = 0.125;
   bool has_neighbour_ = false;
 };
 

@@ -276,17 +276,16 @@ class GpuSampler final : public Sampler {
   /// A body that touches a sliver of its buffers, or reaches other data through a pointer that it
   /// reads on the device, stays hot however they rotate. Then it is much slower after a flush.
   bool rotation_is_cold() {
-    const auto time = [&](Cache mode, std::size_t untimed) {
-      use_cache(mode);
-      stopwatch_.pass(untimed);
-      return fastest(1);
-    };
+    const auto flush_then_hot = [&](int i) { use_cache(i == 0 ? Cache::flush : Cache::hot); };
     for (int tries = 0; tries < kTrials; ++tries) {
-      const double cold_enough = kColdShareOfFlushed * time(Cache::flush, 0) - kFlushSlackSeconds;
+      const auto times = stopwatch_.time(2, false, flush_then_hot).samples;
+      if (times.size() < 2) continue;
+      const double cold_enough = kColdShareOfFlushed * times[0] - kFlushSlackSeconds;
       // Where the cache hardly matters, a lap is not worth its time.
-      if (time(Cache::hot, 0) >= cold_enough || time(Cache::rotate, ring_.copies) >= cold_enough) {
-        return true;
-      }
+      if (times[1] >= cold_enough) return true;
+      use_cache(Cache::rotate);
+      stopwatch_.pass(ring_.copies);
+      if (fastest(1) >= cold_enough) return true;
     }
     return false;
   }

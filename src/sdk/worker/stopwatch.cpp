@@ -26,8 +26,8 @@ void Stopwatch::trace(bool on) {
   if (tracer == nullptr) return;
   const bool was_on = tracer->is_recording();
   tracer->record(on);
-  // CUPTI 13.0 can fault the GPU when a graph is traced, and then traced again after tracing was
-  // off, unless that graph was also launched in between.
+  // CUPTI patches a graph for tracing when it is launched, and 13.0 has faulted the GPU when graphs
+  // met tracing that was turned off and on. So no copy's graph stays patched while it is off.
   if (was_on && !on && probed_.seen.has_graph && rotation_.lap() > 1) {
     pass(rotation_.lap());
   }
@@ -178,9 +178,12 @@ Stopwatch::CallTimes Stopwatch::read(bool summed) {
   return {timer_ == Timer::manual ? reported : wall, wall};
 }
 
-protocol::Round Stopwatch::time(int samples, bool summed) {
+protocol::Round Stopwatch::time(int samples, bool summed, const std::function<void(int)>& before) {
   std::vector<CallTimes> readings(samples);
-  std::ranges::generate(readings, [&] { return read(summed); });
+  for (int i = 0; i < samples; ++i) {
+    if (before) before(i);
+    readings[i] = read(summed);
+  }
   const bool with_gaps = summed && timer_ == Timer::cupti && control_stream_;
   const bool controlled = with_gaps && !probed_.seen.has_graph;
   if (controlled) queue_control(*control_stream_);

@@ -28,7 +28,8 @@ class Stopwatch {
   /// Sets the tracer for this timer again, after another stopwatch has had the device.
   void resume();
   /// Calls with bad records are left out. `summed` counts the calls' kernels in the tracer.
-  protocol::Round time(int samples, bool summed);
+  /// `before` gets the number of each.
+  protocol::Round time(int samples, bool summed, const std::function<void(int)>& before = {});
   /// How long calls take to return, with no gate and no tracing.
   std::vector<double> host_times(int samples);
   /// Without a gate, the GPU idles between a call's kernels while the host works. From here on,
