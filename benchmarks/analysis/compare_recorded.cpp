@@ -64,6 +64,13 @@ struct Edit {
 /// The recorded pair of processes that each one plays, and whether its sides trade places.
 using Draw = std::vector<std::pair<std::size_t, bool>>;
 
+Draw draw_from(const Recording& recording, std::mt19937& random) {
+  Draw draw(recording.processes);
+  for (std::size_t i = 0; i < draw.size(); ++i) draw[i] = {i, random() % 2 == 1};
+  std::ranges::shuffle(draw, random);
+  return draw;
+}
+
 scripted::Script script_of(const Recording& recording, const Draw& draw, std::size_t side,
                            const Edit& edit) {
   const auto recorded = [&, side](const scripted::Cue& cue) -> const RecordedCase& {
@@ -157,12 +164,9 @@ struct Rates {
 
 Rates replay(const Recording& recording, int suites, bool slowed, Edit::Code code) {
   std::mt19937 random(1);
-  Draw draw(recording.processes);
-  for (std::size_t i = 0; i < draw.size(); ++i) draw[i].first = i;
   Rates rates;
   for (int suite = 0; suite < suites; ++suite) {
-    std::ranges::shuffle(draw, random);
-    for (auto& [process, swapped] : draw) swapped = random() % 2 == 1;
+    const auto draw = draw_from(recording, random);
     const auto& cases = recording.sides[0];
     const Edit edit{slowed ? std::next(cases.begin(), suite % std::ssize(cases))->first : "", code};
     rates.add(conduct(recording, draw, edit), edit);
@@ -170,7 +174,35 @@ Rates replay(const Recording& recording, int suites, bool slowed, Edit::Code cod
   return rates;
 }
 
+/// Measures one side alone, as `run` does, and counts the intervals that hold the mean of all runs.
+double coverage_of_runs(const Recording& recording, int runs) {
+  std::mt19937 random(1);
+  std::map<CaseId, std::vector<Result>> all;
+  for (int run = 0; run < runs; ++run) {
+    const auto draw = draw_from(recording, random);
+    const auto script = script_of(recording, draw, 0, {});
+    scripted::Stage stage;
+    auto session = stage.session();
+    for (auto& result :
+         single::measure(session, scripted::suites(session, stage, {&script})).run.results) {
+      if (result.metric == "time")
+        all[result.id].push_back({.value = result.value, .interval = result.interval});
+    }
+  }
+  Share covered;
+  for (const auto& [id, results] : all) {
+    double mean = 0;
+    for (const auto& result : results) mean += result.value / static_cast<double>(results.size());
+    for (const auto& result : results) {
+      covered.add(result.interval && result.interval->low <= mean && mean <= result.interval->high);
+    }
+  }
+  return covered.percent();
+}
+
 void report_on(const Recording& recording, int suites, Figures& figures) {
+  figures.at_least("run: intervals that cover the mean of all", coverage_of_runs(recording, suites),
+                   93, "%");
   for (const auto code : {Edit::Code::same, Edit::Code::of_all}) {
     const auto rates = replay(recording, suites, false, code);
     const std::string what = code == Edit::Code::same ? "as recorded" : "all code said to differ";
