@@ -44,7 +44,7 @@ def speed(figures: Figures) -> None:
     results, seconds = run("hundred-cases")
     times = [1e6 * result["value"] for result in results.values()]
     figures.at_most(
-        f"{len(times)} cases of {min(times):.1f} to {max(times):.0f} µs", seconds, 10, "s"
+        f"{len(times)} cases of {min(times):.1f} to {max(times):.0f} µs", seconds, 4, "s"
     )
     figures.note("  with a warning", sum("warnings" in result for result in results.values()))
 
@@ -97,7 +97,7 @@ def coverage(figures: Figures, repeats: int) -> None:
             if mean > 10e-6:
                 widths.append(50 * (high - low) / mean)
     share = 100 * statistics.mean(covered)
-    figures.at_least(f"intervals that cover the mean of {repeats} runs", share, 90, "%")
+    figures.at_least(f"intervals that cover the mean of {repeats} runs", share, 93, "%")
     figures.at_most("  their median half-width above 10 µs", statistics.median(widths), 1, "%")
 
 

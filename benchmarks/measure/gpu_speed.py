@@ -29,8 +29,10 @@ def undecided(cases: list[Any]) -> int:
 
 def compare_alike(figures: Figures, sides: list[Path], repeats: int, most: int) -> float:
     """Gives the median of the seconds."""
-    runs = [warpwatch("compare", *sides, statuses=(0, 1, 2)) for _ in range(repeats)]
-    for comparison, seconds in runs:
+    runs = []
+    for _ in range(repeats):
+        comparison, seconds = warpwatch("compare", *sides, statuses=(0, 1, 2))
+        runs.append((comparison, seconds))
         cases = comparison["cases"]
         print(f"    {seconds:.1f} s, {undecided(cases)} undecided", *changed(cases), flush=True)
         if alone := [case["id"] for case in cases if "whole-launches" in str(case.get("warnings"))]:

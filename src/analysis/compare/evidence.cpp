@@ -17,6 +17,15 @@ constexpr double kGiven = INFINITY;  // The degrees of freedom of a variance tha
 /// (Bancroft, 1944).
 constexpr double kProcessesAlpha = 0.1;
 
+/// A graph's time moves with the process, and no control takes that out. A few processes can all
+/// lean one way, so this standard deviation is assumed of their differences.
+constexpr double kLeastGraphDeviation = 0.01;
+
+bool has_gaps_without_control(const Result& result) {
+  return std::ranges::any_of(
+      result.launches, [](const Launch& launch) { return launch.gaps && !launch.gaps->control; });
+}
+
 LaunchSummary summary_of_number(double value) { return {{value}, {value}}; }
 
 std::vector<LaunchSummary> summaries_of(const Result& result) {
@@ -148,6 +157,8 @@ Launches::Launches(const Result& base_result, const Result& head_result, bool in
   }
   if (processes > 1) {
     basis = Basis::paired;
+    if (has_gaps_without_control(head_result))
+      least_error = kLeastGraphDeviation / std::sqrt(processes);
     return;
   }
   // The launches of one pair of processes say nothing of the noise between processes.
@@ -179,6 +190,7 @@ Evidence typical_difference(const Launches& launches) {
   if (launches.basis == Basis::paired) {
     auto evidence = from_pairs(base, head);
     add_variance(evidence.difference, launches.of_processes);
+    evidence.difference.sample_error = launches.least_error;
     return evidence;
   }
   if (launches.basis == Basis::exact || launches.basis == Basis::threshold) {
@@ -203,7 +215,7 @@ std::optional<Evidence> mean_difference(const Launches& launches) {
   } else {
     evidence = from_launches(base, head, launches);
   }
-  evidence.difference.sample_error = std::sqrt(of_samples);
+  evidence.difference.sample_error = std::max(std::sqrt(of_samples), launches.least_error);
   return evidence;
 }
 

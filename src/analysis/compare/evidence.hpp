@@ -22,6 +22,7 @@ struct Launches {
   /// What the offsets of processes add to the variance of a relative difference, where several
   /// launches of one process count as units.
   stats::VariancePart of_processes;
+  double least_error = 0;   ///< Of a paired difference, whatever its pairs show.
   std::vector<Pair> pairs;  ///< All that were measured in turns.
   int processes = 0;        ///< The pairs of processes that made those.
   bool by_process = false;  ///< As in Row.

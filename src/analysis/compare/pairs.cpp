@@ -10,10 +10,9 @@ namespace {
 
 /// The controls of two contexts differ by up to a quarter. More is not chance, and is left in.
 constexpr double kMostControlRatio = 1.35;
-/// The control leaves a standard deviation of up to 5% in the ratio of two contexts' gaps. So where
-/// the sides have as many launches, gaps within this share of what it predicts are put down to
-/// that.
-constexpr double kMostUncontrolled = 0.18;
+/// The control leaves a standard deviation of up to 5% in the ratio of two contexts' gaps. This is
+/// three of those.
+constexpr double kMostUncontrolled = 0.15;
 
 /// Gives each launch by the number of its pair.
 std::map<int, const Launch*> by_pair(const Result& result) {
@@ -27,13 +26,22 @@ std::map<int, const Launch*> by_pair(const Result& result) {
   return launches;
 }
 
-std::vector<std::array<const Launch*, 2>> partners(const Result& base, const Result& head) {
-  std::vector<std::array<const Launch*, 2>> all;
+using Partners = std::vector<std::array<const Launch*, 2>>;
+
+Partners partners(const Result& base, const Result& head) {
+  Partners all;
   const auto heads = by_pair(head);
   for (const auto& [pair, launch] : by_pair(base)) {
     if (heads.contains(pair)) all.push_back({launch, heads.at(pair)});
   }
   return all;
+}
+
+/// Head's gaps over base's, as far as their contexts explain it. Both launches have gaps.
+double ratio_by_control(const Launch& base, const Launch& head) {
+  const auto& [before, after] = std::pair(base.gaps->control, head.gaps->control);
+  return std::clamp(before && after ? *after / *before : 1, 1 / kMostControlRatio,
+                    kMostControlRatio);
 }
 
 double launches_in_a_call(const Result& result) {
@@ -42,18 +50,27 @@ double launches_in_a_call(const Result& result) {
   return count;
 }
 
-stats::LaunchSummary summary_of(const Launch& own, const Launch& other, double step,
-                                bool as_many_launches) {
-  auto summary = stats::summarize_launch(own.samples(), step);
-  if (!own.gaps || !other.gaps) return summary;
-  const auto& [mine, theirs] = std::pair(own.gaps->control, other.gaps->control);
-  double ratio =
-      std::clamp(mine && theirs ? *theirs / *mine : 1, 1 / kMostControlRatio, kMostControlRatio);
-  if (as_many_launches && own.gaps->seconds > 0 && other.gaps->seconds > 0) {
-    const double seen = other.gaps->seconds / own.gaps->seconds;
-    if (std::abs(std::log(seen / ratio)) <= kMostUncontrolled) ratio = seen;
+/// Whether what the controls leave of the difference in the sides' gaps is no more than chance
+/// would leave in so many processes.
+bool gaps_are_alike(const Partners& pairs) {
+  std::vector<double> left;
+  std::set<int> processes;
+  for (const auto& [base, head] : pairs) {
+    if (!base->gaps || !head->gaps) return false;
+    if (base->gaps->seconds <= 0 || head->gaps->seconds <= 0) return false;
+    left.push_back(
+        std::log(head->gaps->seconds / base->gaps->seconds / ratio_by_control(*base, *head)));
+    processes.insert(head->process.value_or(-static_cast<int>(left.size())));
   }
-  const double shift = std::min(own.gaps->seconds, summary.trimmed.centre) * (std::sqrt(ratio) - 1);
+  return !left.empty() &&
+         std::abs(stats::mean(left)) * std::sqrt(processes.size()) <= kMostUncontrolled;
+}
+
+stats::LaunchSummary summary_of(const Launch& launch, double step, double factor_on_gaps) {
+  auto summary = stats::summarize_launch(launch.samples(), step);
+  if (!launch.gaps) return summary;
+  const double shift =
+      std::min(launch.gaps->seconds, summary.trimmed.centre) * (factor_on_gaps - 1);
   summary.trimmed.centre += shift;
   summary.mean.centre += shift;
   return summary;
@@ -96,10 +113,16 @@ double timer_step(const Result& result) {
 
 std::vector<Pair> pairs_of(const Result& base, const Result& head) {
   std::vector<Pair> pairs;
-  const bool as_many = std::abs(launches_in_a_call(base) - launches_in_a_call(head)) < 0.01;
-  for (const auto& [before, after] : partners(base, head)) {
-    pairs.push_back({summary_of(*before, *after, timer_step(base), as_many),
-                     summary_of(*after, *before, timer_step(head), as_many), after->process});
+  const auto all = partners(base, head);
+  const double count = launches_in_a_call(base);
+  const bool alike =
+      count > 0 && std::abs(launches_in_a_call(head) - count) < 0.01 && gaps_are_alike(all);
+  for (const auto& [before, after] : all) {
+    const double ratio = alike ? after->gaps->seconds / before->gaps->seconds
+                         : before->gaps && after->gaps ? ratio_by_control(*before, *after)
+                                                       : 1;
+    pairs.push_back({summary_of(*before, timer_step(base), std::sqrt(ratio)),
+                     summary_of(*after, timer_step(head), 1 / std::sqrt(ratio)), after->process});
   }
   return pairs;
 }

@@ -2,26 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace warpwatch::compare {
 namespace {
 
-/// The least standard deviations of a pair's difference, as shares.
-constexpr double kLeastPairDeviation = 0.006;
-constexpr double kLeastHostPairDeviation = 0.04;
+/// The least standard deviation of a pair's difference, as a share, and the part of it that repeats
+/// within a process don't average away.
+struct LeastNoise {
+  double of_pair;
+  double of_processes;
+};
+constexpr LeastNoise kOnGpu{0.006, 0.003};
+constexpr LeastNoise kOnHost{0.04, 0.03};
 /// Twice the threshold must lie outside the interval at this level: a chance of 1% on its side.
 constexpr double kRuledOutAlpha = 0.02;
-/// Times the threshold, for the means on the host, which its slow spells move.
-constexpr double kMostHostMeanThresholds = 2.5;
+/// Times the threshold, for the host's calls beyond the lower quartile, which its slow spells move.
+constexpr double kMostHostSlowdown = 1.25;
+constexpr double kMostHostMeanChange = 2.5;
 
 bool slow_calls_agree(const std::vector<Pair>& pairs, double threshold, bool on_host) {
-  std::vector<double> differences;
-  for (const auto& [base, head, process] : pairs) {
-    differences.push_back(on_host ? head.mean.centre / base.mean.centre - 1
-                                  : head.excess.centre - base.excess.centre);
-  }
-  return std::abs(stats::median(differences)) <=
-         (on_host ? kMostHostMeanThresholds : 1) * threshold;
+  using Summary = stats::LaunchSummary;
+  const auto usual = [&](stats::Reading Summary::* member, const auto& difference) {
+    std::vector<double> all;
+    all.reserve(pairs.size());
+    for (const auto& pair : pairs)
+      all.push_back(difference((pair.head.*member).centre, (pair.base.*member).centre));
+    return stats::median(all);
+  };
+  if (!on_host) return std::abs(usual(&Summary::excess, std::minus())) <= threshold;
+  return usual(&Summary::trimmed, std::divides()) - 1 <= kMostHostSlowdown * threshold &&
+         std::abs(usual(&Summary::mean, std::divides()) - 1) <= kMostHostMeanChange * threshold;
 }
 
 }  // namespace
@@ -42,11 +53,13 @@ std::optional<Evidence> agreement(const Launches& launches, double threshold, bo
   }
   if (levels.empty() || !slow_calls_agree(launches.pairs, threshold, on_host)) return std::nullopt;
 
-  const double least = on_host ? kLeastHostPairDeviation : kLeastPairDeviation;
-  const double variance = std::max({least * least, stats::mean(of_samples),
-                                    levels.size() > 1 ? stats::variance(differences) : 0});
-  const double of_processes = launches.processes > 1 ? launches.of_processes.variance : 0;
-  const stats::VariancePart part{variance / static_cast<double>(levels.size()) + of_processes,
+  const auto least = on_host ? kOnHost : kOnGpu;
+  const double of_pair = std::max({std::pow(least.of_pair, 2), stats::mean(of_samples),
+                                   levels.size() > 1 ? stats::variance(differences) : 0});
+  const double shared = std::pow(least.of_processes, 2);
+  const double seen = launches.processes > 1 ? launches.of_processes.variance : 0;
+  const stats::VariancePart part{(of_pair - shared) / static_cast<double>(levels.size()) +
+                                     std::max(shared / launches.processes, seen),
                                  INFINITY};
   Evidence evidence{.base = stats::mean(levels),
                     .difference = stats::with_variance(stats::mean(differences), {&part, 1})};

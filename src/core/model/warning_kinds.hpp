@@ -31,6 +31,7 @@ inline constexpr OwnWarning kDifferentCache{"different-cache"};
 inline constexpr OwnWarning kDifferentGating{"different-gating"};
 inline constexpr OwnWarning kOutliers{"outliers"};
 inline constexpr OwnWarning kWholeLaunches{"whole-launches"};
+inline constexpr OwnWarning kFailedRepeat{"failed-repeat"};
 inline constexpr OwnWarning kEditedBenchmark{"edited-benchmark"};
 inline constexpr OwnWarning kOneSided{"one-sided"};
 inline constexpr OwnWarning kNoAck{"no-ack"};

@@ -37,6 +37,15 @@ void check_against_device(Result& time, const Gpu& gpu, std::optional<double> pe
   }
 }
 
+Warning failed_repeat_warning(const std::string& reason) {
+  return {
+      warn::kFailedRepeat,
+      fmt::format("it failed when one process set it up again, on other memory ({}). Unless the "
+                  "benchmark keeps something from its first set-up, look for a fault that depends "
+                  "on addresses.",
+                  reason.substr(0, reason.find('\n')))};
+}
+
 Warning unsettled_warning() {
   return {warn::kUnsettled,
           "the times were still drifting after the warm-up. Check that each call does the same "

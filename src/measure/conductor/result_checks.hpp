@@ -8,5 +8,6 @@ namespace warpwatch::conductor {
 void check_against_device(Result& time, const Gpu& gpu, std::optional<double> peak_flops);
 
 Warning unsettled_warning();
+Warning failed_repeat_warning(const std::string& reason);
 
 }  // namespace warpwatch::conductor

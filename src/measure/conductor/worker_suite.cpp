@@ -5,6 +5,7 @@
 
 #include "core/text/log.hpp"
 #include "measure/conductor/catalog.hpp"
+#include "measure/conductor/result_checks.hpp"
 #include "measure/conductor/result_pool.hpp"
 #include "measure/conductor/socket_worker.hpp"
 
@@ -219,6 +220,9 @@ void WorkerSuite::launch(const Wanted& wanted, const Deliver& deliver) {
       auto results = measurement.finish();
       const bool may_repeat = repeating_ && repeats(id);
       if (may_repeat) mark_process(results, launches_ - 1);
+      if (const auto& failure = cases_.at(id).failure_again; failure && !results.empty()) {
+        results[0].warnings.push_back(failed_repeat_warning(*failure));
+      }
       deliver(std::move(results));
       if (!may_repeat || ++done == kMostRepeats || !wanted(id)) continue;
       // A case that has brought the GPU to its power cap goes on while it is there.
@@ -231,8 +235,12 @@ void WorkerSuite::launch(const Wanted& wanted, const Deliver& deliver) {
       if (stage_ != Stage::started) unstartable = why;
       auto result = stopped(id, why);
       // A benchmark need not bear being set up twice. A fresh process will show a real failure.
-      if (done > 0) cases_.at(id).repeatable = false;
-      if (done == 0) deliver({std::move(result)});
+      if (done == 0) {
+        deliver({std::move(result)});
+      } else {
+        cases_.at(id).repeatable = false;
+        cases_.at(id).failure_again = why.what();
+      }
     }
   }
   end();

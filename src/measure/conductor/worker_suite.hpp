@@ -89,7 +89,8 @@ class WorkerSuite final : public Suite {
     std::optional<protocol::CaseEnded> refusal;
     /// In a sweep, this sends the case's rounds to the worker that it shares with its rivals.
     std::shared_ptr<RoundSource> turns;
-    std::optional<bool> repeatable;  ///< Unless any of its launches has said otherwise.
+    std::optional<bool> repeatable;            ///< Unless any of its launches has said otherwise.
+    std::optional<std::string> failure_again;  ///< Of a repeat in `launch`.
   };
   /// Starts a worker if need be, and gives it the time to open the case.
   Case& prepare_case(const CaseId& id);

@@ -10,7 +10,7 @@
 namespace warpwatch::paired {
 namespace {
 
-/// Four pairs of a kernel with two speeds mislead in 17% of suites, and eight in 2%.
+/// Four pairs of a kernel with two speeds mislead in 15% of suites, and eight in 2%.
 constexpr int kPairsForSmallChange = 8;
 /// Where the work is known to differ, a small change needs so many processes. Without a known
 /// cause it needs one for each of those pairs.
@@ -55,7 +55,8 @@ Need need_of(const compare::Row& row) {
 }
 
 bool is_likely_unchanged(const compare::Row& row) {
-  return row.work == Likeness::same && row.processes >= compare::kFewestProcesses && !row.suspect &&
+  return row.work == Likeness::same && row.processes >= compare::kFewestProcesses &&
+         row.launches >= kLooks[0] && !row.suspect &&
          std::abs(row.change.value_or(1)) <= row.threshold;
 }
 

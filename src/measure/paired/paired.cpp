@@ -6,14 +6,15 @@
 #include "core/model/metrics.hpp"
 #include "core/model/warning_kinds.hpp"
 #include "measure/conductor/catalog.hpp"
+#include "measure/conductor/result_checks.hpp"
 #include "measure/conductor/result_pool.hpp"
 #include "measure/paired/listing.hpp"
 
 namespace warpwatch::paired {
 namespace {
 
-/// By default a comparison may take twice as long as its first four pairs of processes, or these
-/// seconds if that is more.
+/// By default a comparison may take twice as long as its first four pairs of processes, beside its
+/// listing, or these seconds if that is more.
 constexpr double kShortestBudget = 15;
 /// Cases that are settled by their work get up to four pairs of processes even so, as far as those
 /// fit in these seconds, or in as long as listing the cases took. After that, a case that is likely
@@ -84,7 +85,8 @@ class PairedRun {
       longest = std::max(longest, session_.elapsed() - before);
     }
     if (plan_.pairs) return;
-    const double allowed = std::max(kShortestBudget, 2 * (session_.elapsed() - began_));
+    const double allowed =
+        std::max(kShortestBudget, listed_ - began_ + 2 * (session_.elapsed() - listed_));
     double deadline = budget.value_or(began_ + allowed);
     // Suspects go first, for up to half as long as the others have. Unless the user has set a
     // limit, that time is extra, and suspects may go on until twice the allowed time.
@@ -119,11 +121,15 @@ class PairedRun {
                                                           : is_open || case_pair->same_work);
     }
     if (std::ranges::none_of(case_pairs_, &CasePair::wanted)) return false;
+    std::optional<int> repeats;
+    if (plan_.pairs) repeats = plan_.repeats;
+    // One suite's repeats must not take the time of the next one's first look.
+    if (!plan_.pairs && process_ == 0 && deadline != os::kForever && suite_pairs_.size() > 1)
+      repeats = 1;
     const SuitePair::Judge judge{[this](CasePair& case_pair, Both<std::vector<Result>> results) {
                                    keep(case_pair, std::move(results));
                                  },
-                                 [this] { look(); },
-                                 plan_.pairs ? std::optional(plan_.repeats) : std::nullopt};
+                                 [this] { look(); }, repeats};
     bool complete = true;
     for (auto& suite_pair : suite_pairs_) {
       complete &= suite_pair.measure_pair(process_, deadline, judge);
@@ -212,6 +218,7 @@ class PairedRun {
       }
     }
     note_whole_launches(both[1]);
+    note_failed_repeats(both[1]);
     note_edited_benchmarks(both[1]);
     return {std::move(both[0]), std::move(both[1])};
   }
@@ -233,6 +240,17 @@ class PairedRun {
       result.warnings.push_back(
           {warn::kWholeLaunches,
            fmt::format("the sides took turns by whole launches{}.", reasons[result.id])});
+    }
+  }
+
+  void note_failed_repeats(Run& head) const {
+    std::map<CaseId, std::string> reasons;
+    for (const auto* case_pair : case_pairs_) {
+      if (case_pair->failure_again) reasons[case_pair->id()] = *case_pair->failure_again;
+    }
+    for (auto& result : head.results) {
+      if (result.status != Status::ok || !reasons.contains(result.id)) continue;
+      result.warnings.push_back(conductor::failed_repeat_warning(reasons[result.id]));
     }
   }
 

@@ -69,7 +69,7 @@ SuitePair::SuitePair(conductor::Session& session, Both<conductor::Suite*> suites
 
 bool SuitePair::repeats(const CasePair& case_pair) const {
   const auto& [base, head] = case_pair.ids;
-  return !by_launches_ && !case_pair.failure_together && !case_pair.failed_again && base && head &&
+  return !by_launches_ && !case_pair.failure_together && !case_pair.failure_again && base && head &&
          workers_[0]->repeats(*base) && workers_[1]->repeats(*head);
 }
 
@@ -190,14 +190,13 @@ void SuitePair::repeat(CasePairs again, double starting, const Judge& judge) {
       if (session_.elapsed() >= deadline) return;
       auto results = take_turns(workers_, case_pair->ids, order);
       // A benchmark need not bear being set up twice. A fresh process will show a real failure.
-      const auto is_ok = [](const auto& side) {
-        return !side.empty() && side[0].status == Status::ok;
-      };
-      if (std::ranges::all_of(results, is_ok)) {
-        deliver_turns(*case_pair, std::move(results), judge);
-      } else {
-        case_pair->failed_again = true;
+      for (const std::size_t side : {0, 1}) {
+        if (!results[side].empty() && results[side][0].status == Status::ok) continue;
+        case_pair->failure_again =
+            fmt::format("in {}: {}", side == 0 ? "base" : "head",
+                        results[side].empty() ? "no result" : results[side][0].reason);
       }
+      if (!case_pair->failure_again) deliver_turns(*case_pair, std::move(results), judge);
     }
   }
 }

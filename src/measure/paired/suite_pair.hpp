@@ -24,12 +24,13 @@ struct CasePair {
   bool same_work = false;  ///< In every pair so far.
   /// It does the same work on both sides, and no estimate lies beyond its threshold.
   bool likely_unchanged = false;
-  bool failed_again = false;  ///< It failed when it was set up a second time in a process.
-  double seconds = 0;         ///< What its last pair in fresh processes took.
-  bool suspect = false;       ///< It seems to have changed, so it gets pairs before the others.
-  bool wanted = true;         ///< It is to be measured in the next pair.
+  double seconds = 0;    ///< What its last pair in fresh processes took.
+  bool suspect = false;  ///< It seems to have changed, so it gets pairs before the others.
+  bool wanted = true;    ///< It is to be measured in the next pair.
   /// The reason why a side stopped while the other was alive. It now goes by whole launches.
   std::optional<std::string> failure_together;
+  /// The same, when it was set up again in a process. It is now set up once in each.
+  std::optional<std::string> failure_again;
 
   [[nodiscard]] const CaseId& id() const { return ids[1] ? *ids[1] : *ids[0]; }
 };

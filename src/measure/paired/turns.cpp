@@ -29,10 +29,8 @@ class Side {
     if (measurement) attempt([&] { action(*measurement); });
   }
 
-  /// Where launches are cheap to repeat, more of them tell more than longer ones.
-  [[nodiscard]] bool may_be_short() const {
-    return measurement && measurement->is_repeatable() && measurement->is_steady();
-  }
+  /// With a steady clock, more launches tell more than longer ones.
+  [[nodiscard]] bool may_be_short() const { return measurement && measurement->is_steady(); }
 
   std::optional<conductor::CaseMeasurement> measurement;
   std::vector<Result> results;
@@ -87,6 +85,7 @@ constexpr double kPreciseEnough = 0.0055;
 /// The host has slow spells of a few milliseconds. More rounds tell those from a change, at a tenth
 /// of the cost of another launch.
 constexpr double kHostsAgree = 0.09;
+constexpr double kMostHostSlowdown = 1.12;
 constexpr double kHostMeansAgree = 0.22;
 
 bool need_more_rounds(const Both<Side>& sides) {
@@ -104,6 +103,7 @@ bool need_more_rounds(const Both<Side>& sides) {
     return std::abs(std::log((hosts[1].*member).centre / (hosts[0].*member).centre));
   };
   return std::sqrt(variance) > kPreciseEnough || apart(&stats::LaunchSummary::low) > kHostsAgree ||
+         hosts[1].trimmed.centre > kMostHostSlowdown * hosts[0].trimmed.centre ||
          apart(&stats::LaunchSummary::mean) > kHostMeansAgree;
 }
 

@@ -1,6 +1,8 @@
 #include "core/stats/difference.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "core/stats/fisher.hpp"
 #include "core/stats/modes.hpp"
@@ -73,6 +75,26 @@ TEST(TwoModes, AreFoundOnlyAcrossAGapWiderThanTheTimersSteps) {
   EXPECT_EQ(two_modes(samples, 32)->high_share, 0.4);
   for (int i = 0; i < 100; ++i) samples[i] = 1000 + 10 * i;
   EXPECT_FALSE(two_modes(samples, 32));
+}
+
+TEST(Offsets, AreThoseOfAnAnalysisOfVarianceWorkedByHand) {
+  // The mean squares are 13.5 between the groups and 1 within, on 1 and 4 degrees.
+  const std::vector<std::vector<double>> groups{{1, 2, 3}, {4, 5, 6}};
+  const auto offsets = offsets_of(groups);
+  EXPECT_NEAR(offsets.chance, 0.02131, 1e-5);
+  EXPECT_NEAR(offsets.in_mean.variance, 12.5 / 6, 1e-12);
+}
+
+TEST(Offsets, AreSeenByChanceAsOftenAsTheirLevelSays) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise;
+  int seen = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::vector<std::vector<double>> groups{{0}, {0, 0}, {0, 0, 0, 0}, {0, 0, 0, 0}};
+    for (auto& group : groups) std::ranges::generate(group, [&] { return noise(random); });
+    seen += offsets_of(groups).chance < 0.1 ? 1 : 0;
+  }
+  EXPECT_NEAR(seen, 200, 40);
 }
 
 TEST(FishersTest, GivesTheChancesOfTheLadyTastingTea) {

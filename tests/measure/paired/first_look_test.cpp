@@ -20,6 +20,7 @@ struct Build {
   double launches = 2;
   double host = 1;
   bool repeatable = true;
+  bool is_graph = false;
 
   [[nodiscard]] double normal(const std::string& what) const {
     std::mt19937 random(std::hash<std::string>{}(fmt::format("{} {}", seed, what)));
@@ -50,6 +51,7 @@ struct Build {
       protocol::Closed closed{.kernels = {{.name = "kernel", .count = launches}},
                               .work = works.contains(cue.name) ? works.at(cue.name) : Work()};
       if (gaps > 0) closed.gaps = {1e-4 * gaps * level(cue), 1e-6 * level(cue)};
+      if (is_graph) closed.gaps->control.reset();
       return closed;
     };
     return script;
@@ -204,6 +206,39 @@ TEST_F(FirstLook, ForgivesACaseThatCannotBeSetUpTwice) {
   };
   measure_cases(1);
   EXPECT_EQ(row("0").verdict, Verdict::unchanged);
+  EXPECT_THAT(render(comparison, Format::table), testing::HasSubstr("in head: its data is gone"));
+}
+
+TEST_F(FirstLook, NeverGivesUpANoisyCaseBeforeItHasEnoughPairs) {
+  base.repeatable = false;
+  base.of_memory = head.of_memory = 0.012;
+  edit = [&](scripted::Script& script) { script.on_start = [&] { stage.clock += 1; }; };
+  for (base.seed = 10, head.seed = 11; base.seed < 22; base.seed += 2, head.seed += 2) {
+    measure_cases(8);
+    EXPECT_EQ(comparison.exit(), Exit::ok);
+  }
+}
+
+TEST_F(FirstLook, FindsASlowdownInHalfOfTheHostsCalls) {
+  edit = [](scripted::Script& script) {
+    script.host = [inner = script.host](const scripted::Cue& cue) {
+      auto samples = inner(cue);
+      if (cue.round % 2 == 1) std::ranges::fill(samples, 1.4 * samples[0]);
+      return samples;
+    };
+  };
+  measure_cases(2);
+  EXPECT_EQ(row("0", "host_time").verdict, Verdict::regressed);
+}
+
+TEST_F(FirstLook, ReachesTheNextProgramBeforeItRepeatsACase) {
+  for (int i = 0; i < 20; ++i) head.works[std::to_string(i)] = {.kernels = "edited"};
+  std::array scripts{base.script(20), head.script(20), base.script(20), head.script(20)};
+  scripts[2].suite = scripts[3].suite = "other";
+  auto session = stage.session({.budget = 1.9});
+  const auto runs = measure(session, scripted::suites(session, stage, {&scripts[0], &scripts[2]}),
+                            scripted::suites(session, stage, {&scripts[1], &scripts[3]}));
+  EXPECT_EQ(runs.head.count(Status::skipped), 0);
 }
 
 TEST_F(FirstLook, TakesTheContextOutOfTheGaps) {
@@ -216,16 +251,32 @@ TEST_F(FirstLook, TakesTheContextOutOfTheGaps) {
   EXPECT_LE(processes, 6);
 }
 
-TEST_F(FirstLook, CountsTheGapsOfOneMoreLaunchAndOfLostOverlap) {
+TEST_F(FirstLook, CountsARealChangeInTheGapsWithOtherWorkOrTheSame) {
   base.gaps = 0.4;
-  head.works = {{"0", {.arguments = "edited"}}};
-  for (const auto& [gaps, launches] : {std::pair(0.44, 3), std::pair(0.6, 2)}) {
-    head.gaps = gaps;
+  for (const auto& [gaps, launches, arguments] :
+       {std::tuple(0.425, 3, "edited"), {0.45, 2, "edited"}, {0.45, 2, ""}}) {
     head.launches = launches;
+    head.gaps = gaps;
+    head.works = {{"0", {.arguments = arguments}}};
     measure_cases(1);
     EXPECT_EQ(row("0").verdict, Verdict::regressed);
-    EXPECT_NEAR(*row("0").change, (gaps - 0.4) / 1.4, 0.01);
+    EXPECT_NEAR(*row("0").change, (gaps - 0.4) / 1.4, 0.005);
   }
+}
+
+TEST_F(FirstLook, IsNotConvincedByAFewProcessesThatLeanOneWayWithAGraph) {
+  base.gaps = head.gaps = 0.01;
+  base.is_graph = head.is_graph = true;
+  head.works = {{"0", {.kernels = "edited"}}};
+  edit = [](scripted::Script& script) {
+    script.round = [inner = script.round](const scripted::Cue& cue) {
+      auto samples = inner(cue);
+      for (double& sample : samples) sample *= cue.launch % 10 < 5 ? 1.013 : 0.987;
+      return samples;
+    };
+  };
+  measure_cases(1);
+  EXPECT_EQ(comparison.count(Verdict::regressed), 0);
 }
 
 TEST_F(FirstLook, RunsOneSideInOneProcessAndAllowsForItsGaps) {
