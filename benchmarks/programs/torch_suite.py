@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 import triton
 import warpwatch
 
+F = torch.nn.functional
 Arguments = tuple[Any, ...]
 
 

@@ -8,7 +8,7 @@ import triton.language as tl
 import warpwatch
 
 
-@triton.jit
+@triton.jit  # type: ignore[untyped-decorator]
 def scale_kernel(x, out, n, block: tl.constexpr):  # type: ignore[no-untyped-def]
     at = tl.program_id(0) * block + tl.arange(0, block)
     tl.store(out + at, 2 * tl.load(x + at, mask=at < n), mask=at < n)
