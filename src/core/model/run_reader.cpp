@@ -188,7 +188,7 @@ Gaps read_gaps(const Json& json) {
   Gaps gaps{json["seconds"].number()};
   json.read("control", gaps.control);
   const double control = gaps.control.value_or(1);
-  if (!(gaps.seconds >= 0 && control > 0 && std::isfinite(gaps.seconds + control))) {
+  if (!std::isfinite(gaps.seconds + control) || gaps.seconds < 0 || control <= 0) {
     json.fail("expected seconds of at least 0, and a control above 0");
   }
   return gaps;

@@ -186,7 +186,7 @@ Forks::Forks(bool times_host) : state_(std::make_shared<State>()) {
   state_->times_host = times_host;
 }
 
-conductor::StartProcess Forks::start(const conductor::Session& session, os::Command command,
+conductor::StartProcess Forks::start(const conductor::Session& session, const os::Command& command,
                                      os::Process::Output output) const {
   const auto choice = users_choice(command);
   const bool is_profiled = command.environment.contains("CUDA_INJECTION64_PATH");

@@ -32,7 +32,7 @@ class Forks {
 
   /// The commands may differ only in variables that the imports don't read.
   [[nodiscard]] conductor::StartProcess start(const conductor::Session& session,
-                                              os::Command command,
+                                              const os::Command& command,
                                               os::Process::Output output) const;
 
  private:

@@ -78,7 +78,8 @@ std::string words_dropping_python_path(std::string_view line) {
         return word == "env" ? "env -i" : word;
       }
     } else if (is_python(word) && !word.ends_with(".py") && !has(word, "pytest")) {
-      if (const auto option = isolating_option(rest); !option.empty()) return word + ' ' + option;
+      if (const auto option = isolating_option(rest); !option.empty())
+        return fmt::format("{} {}", word, option);
     }
   }
   return "";

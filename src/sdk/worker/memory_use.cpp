@@ -44,6 +44,9 @@ MemoryUse memory_use(gpu::Device& device, const Operands& operands, Call call,
   std::set<gpu::Block> referred;
   std::map<const BufferSpec*, bool> in_this_copy;
   bool keeps_pointer = false;
+  const auto buffers = operands.buffers();
+  const auto ring =
+      reinterpret_cast<std::uintptr_t>(buffers.empty() ? nullptr : buffers[0]->placement.first);
   for (const auto word : seen.words) {
     if (const auto own = operands.buffer_at(word)) {
       if (own->copy == call.copy) referred.insert(own->block);
@@ -52,6 +55,8 @@ MemoryUse memory_use(gpu::Device& device, const Operands& operands, Call call,
     } else if (block_at(pool.fresh, word) || block_at(seen.allocations, word)) {
       continue;
     } else if (const auto allocation = device.allocation_at(word)) {
+      // The rest of the block that holds the copies is an earlier case's, and the word left over.
+      if (allocation->holds(ring)) continue;
       const auto block = block_at(pool.held, word).value_or(*allocation);
       referred.insert(block);
       use.others.emplace(block, word);

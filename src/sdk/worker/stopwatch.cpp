@@ -117,7 +117,8 @@ void Stopwatch::leave_out_host_gaps() {
 }
 
 void Stopwatch::keep_gaps() {
-  if (!probed_.has_several_launches() || !(control_stream_ = only_stream())) return;
+  if (probed_.has_several_launches()) control_stream_ = only_stream();
+  if (!control_stream_) return;
   device_.launch_control_kernel(*control_stream_);  // Loading it would wait for a gate.
   device_.synchronize();
 }

@@ -52,6 +52,19 @@ TEST(Sampler, ABodyThatTouchesASliverOfItsBufferIsFlushed) {
   EXPECT_EQ(rig.device.hits, 0);
 }
 
+TEST(Sampler, ALeftOverAddressInTheBlockAroundTheCopiesIsNoForeignPointer) {
+  Rig rig;
+  rig.run([&](State& state) {
+    auto in = state.output<char>(1 << 18);
+    state.measure([&](Call call) {
+      rig.device.launch(40'000, in[call], 1 << 18);
+      const auto first = reinterpret_cast<std::uintptr_t>(in[Call{}]);
+      rig.device.left_over({first - 512, 1024});
+    });
+  });
+  EXPECT_EQ(rig.method.cache, Cache::rotate);
+}
+
 TEST(Sampler, ASavedOrForeignPointerIsFlushed) {
   const char foreign = 0;
   for (const char* saved : {static_cast<const char*>(nullptr), &foreign}) {

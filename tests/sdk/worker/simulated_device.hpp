@@ -46,6 +46,11 @@ class SimulatedDevice final : public gpu::Device, public gpu::Tracer {
   void allocated(const void* data, std::size_t bytes) {
     seen_.allocations.push_back({address(data), bytes});
   }
+  /// The start of this allocation lies in an argument's padding, and is never read.
+  void left_over(gpu::Block allocation) {
+    seen_.words.insert(allocation.address);
+    sizes_[allocation.address] = allocation.bytes;
+  }
   void freed(const void* data) { allocated(data, 0); }
   [[nodiscard]] bool is_recording() const override { return recording_; }
 
