@@ -147,7 +147,7 @@ struct Rates {
     bool wrong = false;
     for (const auto& row : comparison.rows) {
       const bool is_slow = row.metric == "time" && row.id.name == edit.slow;
-      wrong |= !is_slow && (row.verdict == Verdict::regressed || row.verdict == Verdict::improved);
+      wrong |= !is_slow && is_change(row.verdict);
       if (row.metric != "time") continue;
       undecided.add(row.verdict == Verdict::inconclusive);
       const double truth = is_slow ? 0.02 : 0;

@@ -46,7 +46,7 @@ void explain_costs(const std::vector<Match>& matches, std::span<Row> rows) {
   const auto times = times_of(matches);
   for (std::size_t i = 0; i < matches.size(); ++i) {
     auto& row = rows[i];
-    const bool changed = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    const bool changed = is_change(row.verdict);
     if (!changed || !is_beside_time(row.metric)) continue;
     const auto& [base, head] = matches[i];
     const auto time = is_ok(base) && is_ok(head) ? times.find(head->id) : times.end();
@@ -71,7 +71,7 @@ void mark_quiet_rows(std::span<Row> rows) {
   }
   for (auto& row : rows) {
     if (!is_beside_time(row.metric) || !timed.contains(row.id)) continue;
-    const bool changed = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    const bool changed = is_change(row.verdict);
     const bool may_have_grown = row.interval && row.interval->low > 0 && row.change > row.threshold;
     row.quiet = !changed && !may_have_grown && !row.suspect && row.gap != Gap::other_unit;
     if (row.quiet && row.basis == Basis::none) row.gap = Gap::none;

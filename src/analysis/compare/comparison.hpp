@@ -31,6 +31,10 @@ struct Names<Verdict> {
                                    "added",     "removed", "skipped",  "unchanged"};
 };
 
+inline bool is_change(Verdict verdict) {
+  return verdict == Verdict::regressed || verdict == Verdict::improved;
+}
+
 /// The kind of data that a verdict rests on.
 enum class Basis {
   none,       ///< The row was not judged.

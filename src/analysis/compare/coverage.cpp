@@ -82,7 +82,7 @@ Gap gap_of_unmeasured(const Match& match, const Row& row) {
 /// In a pool of hosts with one GPU model, the processor still decides a time on the host.
 bool ran_on_other_hardware(const Run& base, const Run& head, const Row& row) {
   if (hardware_differs(base.machine, head.machine)) return true;
-  const bool moved = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+  const bool moved = is_change(row.verdict);
   const bool on_host = is_beside_time(row.metric) ? moved : row.timer == Timer::host;
   return on_host && processors_differ(base.machine, head.machine);
 }

@@ -221,7 +221,7 @@ std::string remark_lines(const Cells& cells, const Rows& rows) {
     const auto text = remark(*row);
     if (text.empty()) continue;
     const auto& interval = row->interval;
-    if (row->verdict == Verdict::regressed || row->verdict == Verdict::improved) {
+    if (is_change(row->verdict)) {
       lines.push_back(fmt::format(
           "{}{}{}: {}", cells.label(*row),
           row->change ? ' ' + text::signed_percent(row->change) : "",

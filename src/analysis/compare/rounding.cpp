@@ -29,8 +29,7 @@ void respect_rounding(const Match& match, Row& row) {
   const auto& [base, head] = match;
   const double step = std::max(base->rounding, head->rounding);
   const bool one_step = within_rounding(head->value - base->value, step);
-  const bool called =
-      row.verdict == Verdict::regressed || row.verdict == Verdict::improved || row.suspect;
+  const bool called = is_change(row.verdict) || row.suspect;
   const bool coarse =
       row.verdict == Verdict::unchanged && step > row.threshold * std::abs(base->value);
   if (is_rounded_to_zero(*base) || is_rounded_to_zero(*head)) {

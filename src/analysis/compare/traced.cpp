@@ -176,20 +176,17 @@ void explain_once(const TracedKernel& kernel, Row* whole) {
 /// total as it should be judged.
 BothSides discount_slow_calls(const std::vector<TracedKernel>& kernels, BothSides program,
                               Row* whole) {
-  const auto is_change = [](const Row* row) {
-    return row->verdict == Verdict::regressed || row->verdict == Verdict::improved;
-  };
   const auto confirm = [&](Row* total, BothSides typical) {
     const double along =
         total->verdict == Verdict::regressed ? typical.change() : -typical.change();
-    if (!is_change(total) || along > total->threshold) return;
+    if (!is_change(total->verdict) || along > total->threshold) return;
     total->verdict = Verdict::inconclusive;
     total->why = {};
     total->note = "it comes from a few slow calls, which in one run may be a neighbour's";
   };
   bool discounted = false;
   for (const auto& kernel : kernels) {
-    if (!kernel.ran_once || is_change(kernel.time)) continue;
+    if (!kernel.ran_once || is_change(kernel.time->verdict)) continue;
     const auto typical = kernel.typical_total();
     program.base += typical.base - *kernel.total->base;
     program.head += typical.head - *kernel.total->head;

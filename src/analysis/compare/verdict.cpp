@@ -49,10 +49,6 @@ MetricRule rule_for(const Match& match, Basis basis, const Design& design, doubl
   return {chosen.value_or(kBlindThreshold)};
 }
 
-bool is_change(Verdict verdict) {
-  return verdict == Verdict::regressed || verdict == Verdict::improved;
-}
-
 /// Says what the kernels' resources and shapes cannot show.
 const char* hidden_cause(Likeness work) {
   return work == Likeness::other_arguments

@@ -16,13 +16,9 @@ constexpr int kPairsForSmallChange = 8;
 /// cause it needs one for each of those pairs.
 constexpr int kProcessesForExplainedChange = 4;
 
-bool is_change(const compare::Row& row) {
-  return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-}
-
 /// Forks share an offset in the host's speed, of 2% or so, which their spread does not show.
 bool may_be_offset_of_parents(const compare::Row& row) {
-  return row.metric == kHostTime && is_change(row) &&
+  return row.metric == kHostTime && is_change(row.verdict) &&
          std::abs(row.change.value_or(1)) <= compare::kBlindHostThreshold;
 }
 
@@ -43,7 +39,7 @@ Need need_of(const compare::Row& row) {
   // by chance, and agree closely enough for any t test.
   const bool large =
       std::abs(row.change.value_or(1)) > compare::kBlindThreshold && !may_be_offset_of_parents(row);
-  if (is_change(row) && (!large || has_warning(row.warnings, warn::kOutliers))) {
+  if (is_change(row.verdict) && (!large || has_warning(row.warnings, warn::kOutliers))) {
     if (row.launches < kPairsForSmallChange) return more;
     const bool explained =
         row.work != Likeness::same && row.work != Likeness::unknown && row.metric == "time";
@@ -60,6 +56,6 @@ bool is_likely_unchanged(const compare::Row& row) {
          std::abs(row.change.value_or(1)) <= row.threshold;
 }
 
-bool is_suspect(const compare::Row& row) { return row.suspect || is_change(row); }
+bool is_suspect(const compare::Row& row) { return row.suspect || is_change(row.verdict); }
 
 }  // namespace warpwatch::paired

@@ -217,40 +217,33 @@ class PairedRun {
               {.id = id, .status = Status::skipped, .reason = reason, .cause = unreached});
       }
     }
-    note_whole_launches(both[1]);
-    note_failed_repeats(both[1]);
+    note_fallbacks(both[1]);
     note_edited_benchmarks(both[1]);
     return {std::move(both[0]), std::move(both[1])};
   }
 
-  void note_whole_launches(Run& head) const {
-    std::map<CaseId, std::string> reasons;
+  /// Warns of each measured case whose sides could not take turns in the usual way.
+  void note_fallbacks(Run& head) const {
+    std::map<CaseId, std::vector<Warning>> warnings;
     for (const auto& suite_pair : suite_pairs_) {
       for (const auto& case_pair : suite_pair.case_pairs) {
+        auto& own = warnings[case_pair.id()];
         const auto& failure = case_pair.failure_together;
-        if (!case_pair.ids[0] || !(failure || suite_pair.by_launches())) continue;
-        reasons[case_pair.id()] =
-            failure ? fmt::format(", since two workers could not use the GPU at once ({})",
-                                  failure->substr(0, failure->find('\n')))
-                    : "";
+        if (case_pair.ids[0] && (failure || suite_pair.by_launches())) {
+          const auto reason =
+              failure ? fmt::format(", since two workers could not use the GPU at once ({})",
+                                    failure->substr(0, failure->find('\n')))
+                      : "";
+          own.push_back({warn::kWholeLaunches,
+                         fmt::format("the sides took turns by whole launches{}.", reason)});
+        }
+        if (case_pair.failure_again)
+          own.push_back(conductor::failed_repeat_warning(*case_pair.failure_again));
       }
     }
     for (auto& result : head.results) {
-      if (result.status != Status::ok || !reasons.contains(result.id)) continue;
-      result.warnings.push_back(
-          {warn::kWholeLaunches,
-           fmt::format("the sides took turns by whole launches{}.", reasons[result.id])});
-    }
-  }
-
-  void note_failed_repeats(Run& head) const {
-    std::map<CaseId, std::string> reasons;
-    for (const auto* case_pair : case_pairs_) {
-      if (case_pair->failure_again) reasons[case_pair->id()] = *case_pair->failure_again;
-    }
-    for (auto& result : head.results) {
-      if (result.status != Status::ok || !reasons.contains(result.id)) continue;
-      result.warnings.push_back(conductor::failed_repeat_warning(reasons[result.id]));
+      if (result.status != Status::ok) continue;
+      std::ranges::copy(warnings[result.id], std::back_inserter(result.warnings));
     }
   }
 

@@ -28,8 +28,7 @@ std::optional<compare::Row> case_to_follow(const compare::Comparison& comparison
     return std::pair(row.verdict, -std::abs(difference(row)));
   };
   for (const auto& row : comparison.rows) {
-    const bool changed =
-        row.verdict == Verdict::regressed || row.verdict == Verdict::improved || row.broke;
+    const bool changed = is_change(row.verdict) || row.broke;
     if (changed && row.gap != Gap::other_method && (!best || rank(row) < rank(*best))) best = row;
   }
   return best;

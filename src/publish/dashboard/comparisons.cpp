@@ -110,7 +110,7 @@ Object comparison_document(const HistoryIndex& indexed, const Pairing& pairing,
     auto& listed = json["cases"][i];
     listed.update(case_json(indexed, row.id, nullptr));
     if (const auto* series_status = indexed.find(key)) listed["series"] = series_status->id;
-    const bool changed = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+    const bool changed = is_change(row.verdict);
     if (changed && before.contains(key) && after.contains(key)) {
       listed["samples"] =
           Object::array({samples_json(*before.at(key)), samples_json(*after.at(key))});
