@@ -1,5 +1,6 @@
 """What the GPU benchmarks share: running programs, and printing each figure beside its target."""
 
+import argparse
 import json
 import subprocess
 import sys
@@ -36,6 +37,19 @@ class Figures:
     def _judge(self, name: str, value: float, unit: str, target: str, met: bool) -> None:
         self.missed |= not met
         self.note(name, value, unit, f" target: {target}{'' if met else '  MISSED'}")
+
+
+def run_sections(parser: argparse.ArgumentParser, *all_sections: Callable[..., None]) -> int:
+    """Gives the options to each section that the command line names, or to all. 1 on a miss."""
+    sections = {section.__name__: section for section in all_sections}
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(sections):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    figures = Figures()
+    for name in options.sections or sections:
+        figures.attempt(sections[name], options)
+    return 1 if figures.missed else 0
 
 
 def timed(*words: str | Path, statuses: tuple[int, ...] = (0,)) -> tuple[str, float]:

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from benchmarks.figures import BIN, Figures, warpwatch
+from benchmarks.figures import BIN, Figures, run_sections, warpwatch
 
 EDITED = {"fma", "moments", "scale"}
 
@@ -87,19 +87,11 @@ def main() -> int:
     parser.add_argument(
         "--nvbench", type=Path, default=BIN / "nvbench-suite", help="gpu/nvbench_suite.cu, built"
     )
-    sections = {s.__name__: s for s in (edits, unedited_nvbench, alone, beside_a_neighbour)}
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--repeats", type=int, default=15)
     parser.add_argument("--neighbour-repeats", type=int, default=5)
     parser.add_argument("--budget", help="for each comparison of one source")
     parser.add_argument("--keep", type=Path, help="a folder for those comparisons")
-    options = parser.parse_args()
-    if unknown := set(options.sections) - set(sections):
-        parser.error(f"no such section: {', '.join(unknown)}")
-    figures = Figures()
-    for name in options.sections or sections:
-        figures.attempt(sections[name], options)
-    return 1 if figures.missed else 0
+    return run_sections(parser, edits, unedited_nvbench, alone, beside_a_neighbour)
 
 
 if __name__ == "__main__":

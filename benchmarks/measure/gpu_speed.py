@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.figures import BIN, Figures, timed, warpwatch
+from benchmarks.figures import BIN, Figures, run_sections, timed, warpwatch
 
 TORCH_SUITE = Path(__file__).resolve().parents[1] / "programs" / "torch_suite.py"
 SLOWED = {
@@ -83,21 +83,13 @@ def large(figures: Figures, _: argparse.Namespace) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    sections = {section.__name__: section for section in (cpp, pytorch, large)}
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
     parser.add_argument("--repeats", type=int, default=3, help="of each small comparison")
     parser.add_argument(
         "--older",
         type=Path,
         help="a folder with these programs and the older warpwatch that built them",
     )
-    options = parser.parse_args()
-    if unknown := set(options.sections) - set(sections):
-        parser.error(f"no such section: {', '.join(unknown)}")
-    figures = Figures()
-    for name in options.sections or sections:
-        figures.attempt(sections[name], options)
-    return 1 if figures.missed else 0
+    return run_sections(parser, cpp, pytorch, large)
 
 
 if __name__ == "__main__":
