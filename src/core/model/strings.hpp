@@ -15,6 +15,10 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 /// The parts of `text` between separators; none if it is empty.
 std::vector<std::string> split(std::string_view text, char separator);
 

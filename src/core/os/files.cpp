@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/model/run.hpp"
+#include "core/model/strings.hpp"
 #include "core/os/descriptor.hpp"
 
 namespace warpwatch::os {
@@ -29,7 +30,7 @@ std::string read_text(const std::filesystem::path& path) {
     refuse_beyond_limit(text.size() + got);
     text.append(chunk.data(), got);
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  text.erase(0, text.size() - without_byte_order_mark(text).size());
   return text;
 }
 

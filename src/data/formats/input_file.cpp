@@ -1,31 +1,24 @@
 #include "data/formats/input_file.hpp"
 
-#include <zlib.h>
-
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include "core/model/error.hpp"
+#include "core/model/strings.hpp"
 #include "core/os/files.hpp"
 
 namespace warpwatch::formats {
 
 InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
-  if (!file_) throw Error("{}: {}", path_.string(), std::strerror(errno));
-  if (read_more() && text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
+    : path_(std::move(path)), file_(path_, "rbe", path_) {
+  read_more();
+  text_ = std::string(without_byte_order_mark(text_));
 }
 
 bool InputFile::read_more() {
   if (ended_) return false;
   std::array<char, 1 << 16> chunk;
-  const int got = gzread(file_.get(), chunk.data(), chunk.size());
-  int code = Z_OK;
-  const char* message = gzerror(file_.get(), &code);  // It starts with the path.
-  if (code == Z_ERRNO) throw Error("{}", message);
-  if (code != Z_OK) throw Error("{}; the gzip file is damaged or cut short", message);
+  const auto got = file_.read(std::as_writable_bytes(std::span(chunk)));
   text_.append(chunk.data(), got);
   ended_ = got == 0;
   return !ended_;

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 
-struct gzFile_s;
+#include "data/formats/gzip.hpp"
 
 namespace warpwatch::formats {
 
@@ -27,7 +26,7 @@ class InputFile {
   bool read_more();
 
   std::filesystem::path path_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  GzipFile file_;
   std::string text_;
   bool handed_out_ = false;
   bool ended_ = false;

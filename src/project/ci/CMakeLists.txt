@@ -1,2 +1,1 @@
-warpwatch_part(ci USES compare conductor config dashboard forge git history http machine_code pprof profiling report revisions shards sides store
-  LIBRARIES ZLIB::ZLIB)
+warpwatch_part(ci USES compare conductor config dashboard forge formats git history http machine_code pprof profiling report revisions shards sides store)

@@ -2,8 +2,9 @@
 
 #include "core/model/error.hpp"
 #include "core/model/run_json.hpp"
+#include "core/model/strings.hpp"
 #include "core/text/log.hpp"
-#include "project/ci/gzip.hpp"
+#include "data/formats/gzip.hpp"
 
 namespace warpwatch::ci {
 namespace {
@@ -18,9 +19,8 @@ void read_each(const RemoteRef& ref, const RemoteRef::Files& files,
                const std::function<void(const std::string&, std::string_view)>& take) {
   ref.read(files, [&](const std::string& path, std::string_view bytes) {
     try {
-      constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-      if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-      path.ends_with(kGzipExtension) ? take(path, gunzip(bytes, path)) : take(path, bytes);
+      bytes = without_byte_order_mark(bytes);
+      path.ends_with(kGzipExtension) ? take(path, formats::gunzip(bytes, path)) : take(path, bytes);
     } catch (const Error& error) {
       log::say(fmt::format("left out {}:{}", kDataBranch, error.what()));
     }
@@ -79,7 +79,7 @@ void DataBranch::push(const Changes& changes, const std::string& message) {
     auto& text = texts[path];
     if (run) text = to_json_line(*run) + '\n';
     if (text && text->size() > kMostPlainBytes) {
-      texts[path + kGzipExtension] = gzip(*std::exchange(text, std::nullopt));
+      texts[path + kGzipExtension] = formats::gzip(*std::exchange(text, std::nullopt));
     }
   }
   push_texts(texts, message);

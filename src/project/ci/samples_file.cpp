@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/model/error.hpp"
-#include "project/ci/gzip.hpp"
+#include "data/formats/gzip.hpp"
 
 // The file is gzipped. For each launch it has the number of rounds, and for each round the number
 // of samples and then the samples. Counts have 32 bits, and all is in little-endian order.
@@ -29,7 +29,7 @@ std::vector<Launch*> launches_of(std::span<Run> runs) {
   return launches;
 }
 
-void write_count(GzipFile& file, std::size_t count) {
+void write_count(formats::GzipFile& file, std::size_t count) {
   const auto narrow = static_cast<Count>(count);
   file.write(std::as_bytes(std::span(&narrow, 1)));
 }
@@ -71,7 +71,7 @@ class SampleReader {
   [[noreturn]] void fail() const { throw Error("{} does not hold these results' samples", name_); }
 
   std::string name_;
-  GzipFile file_;
+  formats::GzipFile file_;
   std::uintmax_t* room_;
 };
 
@@ -84,7 +84,7 @@ void move_samples_to(const std::filesystem::path& file, std::span<Run> runs) {
     for (const auto& round : launch->rounds) samples += round.size();
   }
   if (samples <= kMostSamplesAsJson) return;
-  GzipFile out(file, "w1", file);
+  formats::GzipFile out(file, "w1", file);
   for (auto* launch : launches) {
     std::erase_if(launch->rounds, [](const auto& round) { return round.empty(); });
     write_count(out, launch->rounds.size());

@@ -1,1 +1,1 @@
-warpwatch_part(pprof USES hotspots http LIBRARIES ZLIB::ZLIB)
+warpwatch_part(pprof USES formats hotspots http)

@@ -1,12 +1,10 @@
 #include "publish/pprof/pprof.hpp"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <cmath>
 
 #include "analysis/hotspots/hotspots.hpp"
 #include "core/model/error.hpp"
+#include "data/formats/gzip.hpp"
 #include "publish/pprof/protobuf.hpp"
 
 // The messages and their field numbers are those of proto/profile.proto in google/pprof.
@@ -37,22 +35,6 @@ Message numbers(std::initializer_list<std::pair<unsigned, std::uint64_t>> fields
 std::uint64_t nanoseconds(double seconds) {
   if (!(seconds < 9e9)) throw Error("pprof cannot hold a time of {:g} s", seconds);
   return static_cast<std::uint64_t>(std::llround(1e9 * std::max(seconds, 0.0)));
-}
-
-std::string gzip(const std::string& bytes) {
-  constexpr int kGzipWindow = MAX_WBITS + 16;
-  z_stream stream{};
-  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY);
-  std::string packed(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  const int status = deflate(&stream, Z_FINISH);
-  deflateEnd(&stream);
-  if (status != Z_STREAM_END) throw Error("cannot compress the profile: {}", zError(status));
-  packed.resize(stream.total_out);
-  return packed;
 }
 
 /// Writes each string, mapping, function and location when it is first used, so that their ids
@@ -153,7 +135,7 @@ std::string encode(const Run& run) {
     cycles = result.profile->period;
     for (const auto& kernel : result.profile->kernels) encoder.add(result.id, kernel);
   }
-  return gzip(encoder.finish(run, cycles));
+  return formats::gzip(encoder.finish(run, cycles));
 }
 
 }  // namespace warpwatch::pprof

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/model/run_json.hpp"
+#include "core/model/strings.hpp"
 #include "data/store/import_counts.hpp"
 #include "data/store/run_values.hpp"
 #include "publish/server/routes.hpp"
@@ -46,8 +47,7 @@ Response get_projects(const Call& call) {
 
 Response post_runs(const Call& call) {
   const auto body = call.request.body();
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  const auto text = std::string_view(body).substr(body.starts_with(kByteOrderMark) ? 3 : 0);
+  const auto text = without_byte_order_mark(body);
   // First, so that the few connections also bound how many bodies are parsed at once.
   store::Store store(call.service.writers.lease(), call.project);
   std::vector<Run> runs;

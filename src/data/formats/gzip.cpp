@@ -1,5 +1,6 @@
-#include "project/ci/gzip.hpp"
+#include "data/formats/gzip.hpp"
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include <cstring>
@@ -7,11 +8,11 @@
 #include "core/model/error.hpp"
 #include "core/os/files.hpp"
 
-namespace warpwatch::ci {
+namespace warpwatch::formats {
 
 GzipFile::GzipFile(const std::filesystem::path& path, const char* mode, std::string name)
     : file_(gzopen(path.c_str(), mode), gzclose), name_(std::move(name)) {
-  if (!file_) throw Error("cannot open {}: {}", name_, std::strerror(errno));
+  if (!file_) throw Error("{}: {}", name_, std::strerror(errno));
   gzbuffer(file_.get(), 1 << 18);
 }
 
@@ -31,17 +32,26 @@ std::size_t GzipFile::read(std::span<std::byte> bytes) {
   const auto count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
   int code = Z_OK;
   gzerror(file_.get(), &code);
+  if (code == Z_ERRNO) throw Error("{}: {}", name_, std::strerror(errno));
   if (code != Z_OK) throw Error("{}: the gzip file is damaged or cut short", name_);
   return count;
 }
 
-std::string gzip(std::string_view text) {
-  const os::TempDir scratch;
-  const auto path = scratch.path() / "file";
-  GzipFile file(path, "w4", path);
-  file.write(std::as_bytes(std::span(text)));
-  file.close();
-  return os::read_text(path);
+std::string gzip(std::string_view bytes) {
+  constexpr int kGzipWindow = MAX_WBITS + 16;
+  constexpr int kQuickLevel = 4;
+  z_stream stream{};
+  deflateInit2(&stream, kQuickLevel, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY);
+  std::string packed(deflateBound(&stream, bytes.size()), '\0');
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  const int status = deflate(&stream, Z_FINISH);
+  deflateEnd(&stream);
+  if (status != Z_STREAM_END) throw Error("cannot compress: {}", zError(status));
+  packed.resize(stream.total_out);
+  return packed;
 }
 
 std::string gunzip(std::string_view bytes, const std::string& origin) {
@@ -58,4 +68,4 @@ std::string gunzip(std::string_view bytes, const std::string& origin) {
   return text;
 }
 
-}  // namespace warpwatch::ci
+}  // namespace warpwatch::formats

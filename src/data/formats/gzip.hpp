@@ -7,9 +7,10 @@
 
 struct gzFile_s;
 
-namespace warpwatch::ci {
+namespace warpwatch::formats {
 
-/// A file in gzip's format, which is written or read a piece at a time.
+/// A file in gzip's format, which is written or read a piece at a time. Any other file is
+/// read as it is.
 class GzipFile {
  public:
   /// `mode` is zlib's: "r", or "w" and a level of compression. `name` stands for it in errors.
@@ -26,8 +27,8 @@ class GzipFile {
   std::string name_;
 };
 
-std::string gzip(std::string_view text);
+std::string gzip(std::string_view bytes);
 /// `origin` names the bytes in errors.
 std::string gunzip(std::string_view bytes, const std::string& origin);
 
-}  // namespace warpwatch::ci
+}  // namespace warpwatch::formats
