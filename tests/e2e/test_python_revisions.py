@@ -113,14 +113,28 @@ def test_a_wrapper_that_drops_the_path_still_imports_its_own_side(line):
     assert sizes(repo) == {"own": (1, 22), "child": (1, 22)}
 
 
-def test_a_command_that_drops_the_path_is_refused_unless_it_is_trusted():
-    config = '[[suite]]\nname = "py"\nprograms = ["sh run.sh {out}"]'
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("{} -I", "with -I"),
+        ("PYTHONPATH= {}", "without the PYTHONPATH"),
+        ("env -i PYTHONPATH=$PYTHONPATH {}", "without the WARPWATCH_"),
+    ],
+)
+def test_a_script_within_a_script_that_drops_the_path_is_refused_unless_it_is_trusted(line, said):
     result = json.dumps([{"name": "size", "unit": "s", "value": 1}])
-    script = f"# Runs it.\n{sys.executable} -I -c pass\necho '{result}' >$1"
-    repo = Repo.create(files={"warpwatch.toml": config, "pyproject.toml": "", "run.sh": script})
+    files = {
+        "warpwatch.toml": '[[suite]]\nname = "py"\nprograms = ["sh run.sh {out}"]',
+        "pyproject.toml": "",
+        "run.sh": "sh inner.sh >$1",
+        "inner.sh": line.format(sys.executable) + " size.py --token=secret",
+        "size.py": f"import time; time.sleep(0.15); print({result!r})",
+    }
+    repo = Repo.create(files=files)
     repo.commit({"mylib.py": ""})
     words = ("compare", "HEAD~", "HEAD", "--pairs", "2")
-    assert f"run.sh:2: with `{sys.executable} -I`" in repo.warpwatch(*words, status=3).stderr
+    error = repo.warpwatch(*words, status=3).stderr
+    assert f"it runs `{sys.executable} size.py` {said}" in error and "secret" not in error
     repo.warpwatch(*words, env={"WARPWATCH_TRUST_IMPORTS": "1"})
 
 

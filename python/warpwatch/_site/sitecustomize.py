@@ -175,6 +175,8 @@ def _install() -> None:
     hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
     if hidden and hidden.loader and __name__ == "sitecustomize":
         hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
+    # torch.compile gives its workers this list as their PYTHONPATH.
+    sys.path.insert(0, here)
 
 
 _install()

@@ -2,7 +2,17 @@
 
 #include <sys/types.h>
 
+#include <string>
+#include <vector>
+
 namespace warpwatch::os {
+
+/// A process, as it was started. Another user's has an empty environment.
+struct Descendant {
+  std::vector<std::string> argv;
+  std::vector<std::string> environment;  ///< NAME=VALUE
+  double cpu_seconds = 0;
+};
 
 /// The processes below one process, in whatever process group or session. That process should be a
 /// child subreaper, as a Keeper is, or else orphans are lost from sight.
@@ -10,6 +20,8 @@ class Descendants {
  public:
   explicit Descendants(pid_t root) : root_(root) {}
 
+  /// Those that run now, but for any that is just ending or becoming another program.
+  [[nodiscard]] std::vector<Descendant> running() const;
   /// Sends the signal once, and waits up to `grace` seconds for them to end, or until the user's
   /// second interrupt. A signal of zero only waits.
   void ask_to_end(int number, double grace) const;

@@ -76,7 +76,7 @@ std::string describe_failure(std::string_view what, std::string_view log) {
                      printed.empty() ? "" : "; it printed: ", printed);
 }
 
-Process::Process(const Command& command, Output output) : output_(output) {
+Process::Process(const Command& command, Output output) : output_(output), watch_(command.watch) {
   auto arguments = command.argv;
   auto environment = environment_of(command);
   const auto argv = c_strings(arguments);
@@ -106,6 +106,15 @@ Process::Process(const Command& command, Output output) : output_(output) {
   }
   log_pipe_ = std::move(log.out);
   capture_pipe_ = std::move(capture.out);
+  if (watch_) next_watch_ = now();
+}
+
+void Process::show_descendants() {
+  const double began = now();
+  if (began < next_watch_) return;
+  for (const auto& descendant : descendants().running()) watch_(descendant);
+  // Python takes longer than the shortest pause to start. This takes a twentieth of a core at most.
+  next_watch_ = began + std::max(0.005, 20 * (now() - began));
 }
 
 void Process::look_for_ending() {
@@ -127,14 +136,16 @@ void Process::await_interrupted() {
 Process::Event Process::wait(double deadline, int descriptor, int other) {
   for (;;) {
     look_for_ending();
+    if (!ending_) show_descendants();
     // A grandchild can hold the pipes open, so once the child has ended they are only drained.
     const auto ready = wait_readable(std::array{descriptor, log_pipe_.get(), capture_pipe_.get(),
                                                 other, ending_ ? -1 : keeper_->descriptor()},
-                                     ending_ ? 0 : deadline);
+                                     ending_ ? 0 : std::min(deadline, next_watch_));
     if (ready == 0 || ready == 3) return Event::readable;
     if (ready == 1 || ready == 2) collect(ready == 1 ? log_pipe_ : capture_pipe_);
     if (ready == 4) continue;
-    if (!ready || now() >= deadline) return ending_ ? Event::ended : Event::deadline;
+    if (ending_ && (!ready || now() >= deadline)) return Event::ended;
+    if (now() >= deadline) return Event::deadline;
   }
 }
 

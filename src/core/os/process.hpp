@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,8 @@ struct Command {
   std::map<std::string, std::string> environment;  ///< Laid over ours.
   std::filesystem::path directory;                 ///< Ours, if empty.
   std::filesystem::path input;  ///< A file for its standard input, unless it shares ours.
+  /// Is shown the command's processes again and again while it is waited for, and may throw.
+  std::function<void(const Descendant&)> watch;
 };
 
 /// `text` as a line for /bin/sh. Arguments pushed onto its argv follow the line's last word.
@@ -73,9 +76,12 @@ class Process {
 
  private:
   void look_for_ending();
+  void show_descendants();
   void collect(Descriptor& pipe);
 
   Output output_;
+  std::function<void(const Descendant&)> watch_;
+  double next_watch_ = kForever;
   Descriptor log_pipe_;
   Descriptor capture_pipe_;
   std::string log_;

@@ -1,112 +1,79 @@
 #include "measure/adapters/own_imports.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <iterator>
-#include <span>
-#include <sstream>
 
 #include "core/model/strings.hpp"
 #include "core/os/variable.hpp"
-#include "measure/adapters/command_suite.hpp"
-#include "measure/adapters/suites.hpp"
 
 namespace warpwatch::adapters {
 namespace {
 
 constexpr const char* kTrustVariable = "WARPWATCH_TRUST_IMPORTS";
+constexpr std::array kSiteVariables{"PYTHONPATH",     "WARPWATCH_CHECKOUT", "WARPWATCH_WORKSHOP",
+                                    "WARPWATCH_TREE", "WARPWATCH_PROJECT",  "WARPWATCH_PACKAGES"};
+/// uv and poetry put questions to an isolated interpreter, and a distribution's tools run in one.
+/// None of those works for this long.
+constexpr double kLongestErrandSeconds = 0.3;
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+struct Invocation {
+  std::string isolating_option;  ///< One that has -I, -E or -S.
+  std::string program;           ///< A script or "-m MODULE"; empty for `-c` and standard input.
+};
 
-/// Such as `.venv/bin/python3`, `pytest`, `bench.py` or `"$PYTHON"`.
-bool is_python(const std::string& word) {
-  const auto name = lowercase(word.substr(word.find_last_of('/') + 1));
-  return !has(name, "=") && !has(name, "pythonpath") &&
-         (has(name, "python") || has(name, "pytest") || name.ends_with(".py"));
-}
-
-/// The first of an interpreter's options that has -I or -E.
-std::string isolating_option(std::span<const std::string> words) {
-  for (std::size_t i = 0; i < words.size() && words[i].starts_with('-'); ++i) {
-    const auto& word = words[i];
+Invocation read_invocation(const std::vector<std::string>& argv) {
+  Invocation found;
+  for (std::size_t i = 1; i < argv.size() && argv[i] != "-"; ++i) {
+    const auto& word = argv[i];
+    if (!word.starts_with('-')) return {found.isolating_option, word};
     if (word.starts_with("--")) continue;
-    const auto found = word.find_first_of("IEcmWX");
-    if (found == word.npos) continue;
-    if (has("IE", word.substr(found, 1))) return word;
-    if (has("cm", word.substr(found, 1))) break;
-    i += found + 1 == word.size() ? 1 : 0;  // The option's value is the next word.
+    const auto valued = word.find_first_of("cmWX");
+    if (word.find_first_of("IES") < valued) found.isolating_option = word;
+    if (valued == word.npos) continue;
+    const bool apart = valued + 1 == word.size() && i + 1 < argv.size();
+    const auto value = apart ? argv[++i] : word.substr(valued + 1);
+    if (word[valued] == 'm') found.program = "-m " + value;
+    if (word[valued] == 'm' || word[valued] == 'c') break;
   }
-  return "";
-}
-
-/// The lines of a shell script, or the first of a Python file. Other files have none.
-std::vector<std::string> shell_lines(const std::filesystem::path& path) {
-  std::ifstream file(path);
-  std::string start(2, '\0');
-  file.read(start.data(), 2);
-  if (start != "#!" && path.extension() != ".sh") return {};
-  if (start != "#!") file.seekg(0);
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) {
-    lines.push_back(line);
-    if (start == "#!" && has(lines.front(), "python")) break;
-  }
-  return lines;
+  return found;
 }
 
 }  // namespace
 
-std::string words_dropping_python_path(std::string_view line) {
-  std::istringstream text{std::string(line)};
-  std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
-  words.erase(std::ranges::find_if(words, [](auto& w) { return w.starts_with('#'); }), words.end());
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const auto& word = words[i];
-    const auto rest = std::span(words).subspan(i + 1);
-    if (word.starts_with("PYTHONPATH=")) {
-      const auto value = word.substr(word.find('='));
-      if (!has(value, "PYTHONPATH") && !has(value, "WARPWATCH_SITE")) return word;
-    } else if (word == "unset" || word == "-u") {
-      const auto is_it = [](const std::string& w) {
-        return w == "PYTHONPATH" || w == "PYTHONPATH;";
-      };
-      if (std::ranges::any_of(rest, is_it)) return word + " PYTHONPATH";
-    } else if (word == "sudo" || (word == "env" && !rest.empty() && rest[0] == "-i")) {
-      const auto python = std::ranges::find_if(rest, is_python);
-      const auto passes_it = [](const std::string& w) { return w.starts_with("PYTHONPATH="); };
-      if (python != rest.end() && std::none_of(rest.begin(), python, passes_it)) {
-        return word == "env" ? "env -i" : word;
-      }
-    } else if (is_python(word) && !word.ends_with(".py") && !has(word, "pytest")) {
-      if (const auto option = isolating_option(rest); !option.empty())
-        return fmt::format("{} {}", word, option);
-    }
+std::string how_shut_out(const os::Descendant& process, const std::string& site) {
+  if (!std::filesystem::path(process.argv[0]).filename().native().starts_with("python")) return "";
+  for (const std::string name : kSiteVariables) {
+    const auto part = name == "PYTHONPATH" ? site : "";
+    const auto is_it = [&](const std::string& entry) {
+      return entry.starts_with(name + "=") && entry.find(part) != entry.npos;
+    };
+    if (std::ranges::none_of(process.environment, is_it))
+      return fmt::format("without the {} that warpwatch set", name);
   }
-  return "";
+  const auto [option, program] = read_invocation(process.argv);
+  const bool is_errand = (program.empty() || program.starts_with("/usr/bin/")) &&
+                         process.cpu_seconds < kLongestErrandSeconds;
+  return option.empty() || is_errand ? "" : "with " + option;
 }
 
-void require_own_imports(const conductor::Program& program) {
-  const auto& command = program.command;
+void require_own_imports(conductor::Program& program) {
+  auto& command = program.command;
   const auto setting = [&](const char* name, const std::string& otherwise) {
     return command.environment.contains(name) ? command.environment.at(name) : otherwise;
   };
   if (setting("WARPWATCH_PACKAGES", "").empty()) return;
   if (setting(kTrustVariable, os::variable(kTrustVariable)) == "1") return;
-  const auto check = [&](const std::string& place, const std::string& line) {
-    const auto words = words_dropping_python_path(line);
-    if (words.empty()) return;
+  command.watch = [label = program.label,
+                   site = setting("WARPWATCH_SITE", "")](const os::Descendant& process) {
+    const auto how = how_shut_out(process, site);
+    if (how.empty()) return;
+    // Its other arguments may hold secrets.
     throw Error(
-        "{}: with `{}`, both sides may import the same installed copy of the project. Let Python "
-        "see PYTHONPATH, and only add to it. If each side does import its own code, set {}=1",
-        place, words, kTrustVariable);
+        "{}: it runs `{}` {}, so both sides may import the same installed copy of the project. Let "
+        "Python see WARPWATCH_* and PYTHONPATH, and only add to that. If each side does import its "
+        "own code, as where tox installs it, set {}=1",
+        label, trimmed(process.argv[0] + " " + read_invocation(process.argv).program), how,
+        kTrustVariable);
   };
-  if (is_shell_line(command)) check(program.label, command.argv[2]);
-  for (const auto& file : named_files(command)) {
-    const auto lines = shell_lines(file);
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      check(fmt::format("{}:{}", file.filename().string(), i + 1), lines[i]);
-    }
-  }
 }
 
 }  // namespace warpwatch::adapters

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "measure/conductor/program.hpp"
 
@@ -10,11 +9,12 @@
 // other command can shut it out, and both sides would then measure one installed copy, and agree.
 namespace warpwatch::adapters {
 
-/// The words of this line of shell that keep PYTHONPATH from a Python; empty if none do.
-std::string words_dropping_python_path(std::string_view line);
+/// How this process, if it is a Python that may be measuring, was kept from the `site` folder.
+/// Empty if it was not.
+std::string how_shut_out(const os::Descendant& process, const std::string& site);
 
-/// Throws if the program is of a revision with a Python package, and its line or a script that it
-/// names has such words.
-void require_own_imports(const conductor::Program& program);
+/// If the program is of a revision with a Python package, it fails from now on as soon as it is
+/// seen to run such a Python.
+void require_own_imports(conductor::Program& program);
 
 }  // namespace warpwatch::adapters

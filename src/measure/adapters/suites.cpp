@@ -117,10 +117,10 @@ std::unique_ptr<conductor::Suite> open_suite(conductor::Session& session,
   if (std::error_code unusable; is_directory(first, unusable)) {
     throw Error("{}: a folder with no Python benchmarks; name the programs in it", program.label);
   }
-  require_own_imports(program);
-  auto tool = has_template ? std::make_unique<Tool>() : recognise(program.command);
-  if (!tool) return std::make_unique<conductor::WorkerSuite>(session, program);
   auto named = program;
+  require_own_imports(named);
+  auto tool = has_template ? std::make_unique<Tool>() : recognise(program.command);
+  if (!tool) return std::make_unique<conductor::WorkerSuite>(session, named);
   if (named.suite.empty()) named.suite = program_name(program);
   give_interpreter(named.command);
   return std::make_unique<CommandSuite>(session, named, std::move(tool), import_defaults);

@@ -2,30 +2,41 @@
 
 #include <gtest/gtest.h>
 
+#include "core/model/strings.hpp"
+
 namespace warpwatch::adapters {
 namespace {
 
-TEST(OwnImports, WordsThatKeepThePathFromPythonAreNamed) {
-  for (const auto& [line, words] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"python3 -I bench.py", "python3 -I"},
-           {"cd x && .venv/bin/python -u -W error -BE -m pytest", ".venv/bin/python -BE"},
-           {R"(exec "$PYTHON" -I "$@")", R"("$PYTHON" -I)"},
-           {"export PYTHONPATH=/opt/lib", "PYTHONPATH=/opt/lib"},
-           {"unset A PYTHONPATH; ./go", "unset PYTHONPATH"},
-           {"env -u PYTHONPATH pytest", "-u PYTHONPATH"},
-           {"env -i HOME=/ python bench.py", "env -i"},
-           {"sudo -E ./bench.py", "sudo"}}) {
-    EXPECT_EQ(words_dropping_python_path(line), words) << line;
+std::string how(const char* line, const char* path = "src:/site", double cpu_seconds = 0) {
+  os::Descendant process{
+      split(line, ' '), {"A=/site", std::string("PYTHONPATH=") + path}, cpu_seconds};
+  for (const auto* name : {"CHECKOUT", "WORKSHOP", "TREE", "PROJECT", "PACKAGES"}) {
+    process.environment.push_back(fmt::format("WARPWATCH_{}=/x", name));
   }
+  return how_shut_out(process, "/site");
 }
 
-TEST(OwnImports, LinesThatPassThePathOnAreLeftAlone) {
+TEST(OwnImports, WhatKeepsThePathFromPythonIsNamed) {
+  EXPECT_EQ(how("python3 -I bench.py"), "with -I");
+  EXPECT_EQ(how(".venv/bin/python -u -W error -BE -m pytest"), "with -BE");
+  EXPECT_EQ(how("python3.12 -Smbench"), "with -Smbench");
+  EXPECT_EQ(how("python bench.py", "/opt/lib"), "without the PYTHONPATH that warpwatch set");
+}
+
+TEST(OwnImports, ProcessesThatSeeThePathOrAreNoPythonAreLeftAlone) {
+  for (const char* line : {"python3 bench.py -I include", "./bench -E", "python -m tool -I",
+                           "python -mIdle", "python -X -I x.py", "nvcc -I python", "python -W"}) {
+    EXPECT_EQ(how(line), "") << line;
+  }
+  EXPECT_EQ(how("sudo nvidia-smi", ""), "");
+}
+
+TEST(OwnImports, AToolMayIsolateAPythonForABriefErrand) {
   for (const char* line :
-       {"", "python3 bench.py -I include", "./bench.py -E", "python -m tool -I", "python -mIdle",
-        "python -X -I x.py", "nvcc -I python -o bench", "export PYTHONPATH=src:${PYTHONPATH}",
-        "PYTHONPATH=$WARPWATCH_SITE:src python x.py", "./bench  # not python -I", "env -i ./bench",
-        "sudo nvidia-smi", "sudo PYTHONPATH=$PYTHONPATH python x.py", "set -u"}) {
-    EXPECT_EQ(words_dropping_python_path(line), "") << line;
+       {"python -I -B -c probe", "python -I -W ignore -", "python3 -Es /usr/bin/lsb_release"}) {
+    EXPECT_EQ(how(line, "/site", 0.1), "") << line;
+    EXPECT_NE(how(line, "/site", 0.5), "") << line;
+    EXPECT_NE(how(line, "", 0.1), "") << line;
   }
 }
 
