@@ -34,6 +34,31 @@ def test_one_process_measures_many_cases_with_graphs():
     assert {result["status"] for result in json.loads(done.stdout)["results"]} == {"ok"}
 
 
+def test_a_graph_with_more_kernels_than_a_buffer_of_cupti_holds_is_counted_whole():
+    pytest.importorskip("torch")
+    Path("suite.py").write_text("""import torch, warpwatch
+@warpwatch.benchmark
+def long_graph(state):
+    x, graph = torch.ones(8, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(20_000):
+            x.neg_()
+    state.measure(graph.replay)
+""")
+    done = warpwatch("run", "suite.py", "--launches", "1", "--format", "json")
+    time = json.loads(done.stdout)["results"][0]
+    assert sum(kernel["count"] for kernel in time["kernels"]) == 20_000
+    assert "records" not in [warning["kind"] for warning in time.get("warnings", [])]
+
+
+def test_kernels_keep_their_names_in_a_process_that_unloads_modules():
+    done = warpwatch("run", BIN / "gpu-modules", "--launches", "1", "--format", "json")
+    results = [r for r in json.loads(done.stdout)["results"] if r["metric"] == "time"]
+    assert len(results) == 16
+    names = [[kernel["name"] for kernel in result["kernels"]] for result in results]
+    assert names == [[f"spin_{result['params']['us']}_us"] for result in results]
+
+
 def test_a_tuned_case_gets_a_process_for_each_launch_and_a_pool_with_holes_is_read(monkeypatch):
     pytest.importorskip("triton")
     monkeypatch.setenv("PYTORCH_CUDA_ALLOC_CONF", "expandable_segments:True")

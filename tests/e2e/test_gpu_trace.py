@@ -163,6 +163,17 @@ def test_counters_show_the_caches_as_the_program_leaves_them_and_name_what_they_
     assert f"{SPIN} could not be counted" in done.stderr  # It runs only in a graph.
 
 
+def test_kernels_with_few_launches_get_their_dram_bytes_from_further_runs_up_to_the_exit():
+    words = "--format=json", "--counters=standard", "--", PROGRAM, "cached=2", "spin=500,1"
+    done = warpwatch("profile", *words)
+    kernels = json_lines(done.stdout)[0]["profiles"][0]["kernels"]
+    assert len(kernels) == 2 and "no-counters" not in done.stderr
+    for kernel in kernels:
+        assert kernel["counters"]["smsp__inst_executed.sum"] > 0
+        assert kernel["counters"]["lts__t_sectors_lookup_hit.sum"] > 0
+        assert kernel["counters"]["dram__bytes.sum"] < 3 << 20
+
+
 def test_a_copy_keeps_its_time_in_a_profile():
     done = warpwatch("profile", "--format=json", "--", PROGRAM, "copy=4096", "work=5")
     (profile,) = json_lines(done.stdout)[0]["profiles"]
@@ -186,7 +197,17 @@ def test_samples_stay_with_their_module_when_another_takes_its_place():
     assert [kernel.get("launches") for kernel in profile["kernels"]] == [1] * len(lengths)
     each_ms = sum(samples.values()) / sum(lengths)
     assert each_ms > 10
-    assert samples == pytest.approx({f"spin_{n}_ms": n * each_ms for n in lengths}, rel=0.05)
+    assert samples == pytest.approx({f"spin_{n}000_us": n * each_ms for n in lengths}, rel=0.05)
+
+
+@pytest.mark.parametrize("in_graph", [0, 1])
+def test_a_kernel_keeps_its_name_when_its_module_takes_anothers_place(in_graph):
+    lengths = (2, 6, 1, 4, 3, 5, 7, 8)
+    steps = (f"module={n},{in_graph}" for n in lengths)
+    run, _ = trace(PROGRAM, *steps, options=["--graphs", "kernels"])
+    times = {r["name"]: r["value"] for r in run["results"] if r["metric"] == "time"}
+    times = {name: time for name, time in times.items() if name.startswith("spin")}
+    assert times == pytest.approx({f"spin_{n}000_us": n / 1000 for n in lengths}, rel=0.05)
 
 
 def test_a_benchmark_program_is_sampled_without_warpwatchs_own_kernels():

@@ -98,6 +98,14 @@ for cubin, samples in ((first, 100), (second, 300)):
     assert "code_hash" not in kernel
 
 
+def test_a_kernel_takes_the_name_of_its_launch_once_a_module_has_been_unloaded():
+    code = 'gpu.fake_launch(b"old", 1000); gpu.fake_unload(); gpu.fake_launch(b"new", 3000)'
+    totals = {
+        r["name"]: r["value"] for r in record("trace", code)["results"] if r["metric"] == "total"
+    }
+    assert totals == pytest.approx({"old": 1e-6, "new": 3e-6})
+
+
 def test_samples_are_taken_before_their_module_is_unloaded():
     _, [kernel] = profiled(
         'gpu.fake_launch(b"k", 1000); gpu.fake_sample(b"k", 7); gpu.fake_unload()'

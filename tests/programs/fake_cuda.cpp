@@ -34,6 +34,8 @@ struct FakeGpu {
   std::uint64_t clock = 1;
   std::uint64_t cubin = 0;  ///< The number of the latest to be loaded.
   std::deque<std::string> names;
+  const char* last_name = nullptr;
+  const char* stale_name = nullptr;
   std::mutex mutex;
   std::deque<Record> records;
   std::deque<Sample> samples;
@@ -75,7 +77,9 @@ void fake_load(const char* cubin, unsigned bytes) {
 }
 
 /// The samples that have not been taken by the end of the callback are lost with the module.
+/// Later records bear the name of its last kernel.
 void fake_unload() {
+  gpu.stale_name = gpu.last_name;
   const CUpti_ResourceData resource{};
   gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
                  &resource);
@@ -85,7 +89,8 @@ void fake_unload() {
 
 void fake_launch(const char* name, unsigned nanoseconds) {
   CUpti_ActivityKernel9 kernel{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                               .name = lasting(name)};
+                               .name = gpu.stale_name != nullptr ? gpu.stale_name : lasting(name)};
+  gpu.last_name = kernel.name;
   kernel.gridX = kernel.gridY = kernel.gridZ = kernel.blockX = kernel.blockY = kernel.blockZ = 1;
   if (gpu.watches_launches) {
     const cuLaunchKernel_params launch{nullptr, 1, 1, 1, 1, 1, 1};
@@ -93,7 +98,8 @@ void fake_launch(const char* name, unsigned nanoseconds) {
       const CUpti_CallbackData call{.callbackSite = site,
                                     .functionParams = &launch,
                                     .symbolName = name,
-                                    .context = reinterpret_cast<CUcontext>(&gpu)};
+                                    .context = reinterpret_cast<CUcontext>(&gpu),
+                                    .correlationId = gpu.calls + 1};
       gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
                      &call);
     }
@@ -133,7 +139,8 @@ CUresult cuDeviceGetName(char* name, int room, CUdevice) {
 }
 
 CUresult cuCtxGetCacheConfig(CUfunc_cache*) {
-  const CUpti_CallbackData call{.correlationId = ++gpu.calls};
+  const CUpti_CallbackData call{.functionName = "cuCtxGetCacheConfig",
+                                .correlationId = ++gpu.calls};
   gpu.subscriber(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig,
                  &call);
   return CUDA_SUCCESS;
@@ -148,6 +155,11 @@ CUptiResult cuptiEnableCallback(std::uint32_t, CUpti_SubscriberHandle, CUpti_Cal
                                 CUpti_CallbackId id) {
   gpu.watches_launches |=
       domain == CUPTI_CB_DOMAIN_DRIVER_API && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableDomain(std::uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain domain) {
+  gpu.watches_launches |= domain == CUPTI_CB_DOMAIN_DRIVER_API;
   return CUPTI_SUCCESS;
 }
 

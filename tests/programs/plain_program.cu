@@ -6,10 +6,9 @@
 //   graphs=G,N makes G graphs of twenty 5 µs kernels, launches each N times and destroys them;
 //              prints µs a launch, by events
 //   cached=N   N kernels that read and write the same megabyte
-//   module=MS  loads a module, runs its kernel spin_MS_ms for that long, and unloads it
-//   sync  sleep=MS  say=TEXT  fork  reset  abort  kill  exit=STATUS  memory (prints its peak in kB)
-#include <cuda.h>
-#include <dlfcn.h>
+//   module=MS  loads a module, runs its kernel for that long, and unloads it; module=MS,1 in a
+//   graph sync  sleep=MS  say=TEXT  fork  reset  abort  kill  exit=STATUS  memory (prints its peak
+//   in kB)
 #include <nvtx3/nvToolsExt.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -23,6 +22,8 @@
 #include <map>
 #include <string>
 #include <vector>
+
+#include "spin_module.cuh"
 
 __global__ void spin(unsigned long long nanoseconds) {
   const auto now = [] {
@@ -120,34 +121,10 @@ void run_graphs(long graphs, long launches) {
   for (auto executable : all) check(cudaGraphExecDestroy(executable));
 }
 
-// The program is not linked with the driver, which a machine that only builds it lacks.
-#define DRIVER(function, ...)                                           \
-  check(static_cast<cudaError_t>(reinterpret_cast<decltype(&function)>( \
-      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), #function))(__VA_ARGS__)))
-
-/// All these modules have the same size, so each fits where the one before it lay.
-void run_module(long milliseconds) {
-  const auto name = "spin_" + std::to_string(milliseconds) + "_ms";
-  const auto ptx = ".version 7.0\n.target sm_70\n.address_size 64\n.entry " + name + R"(() {
-      .reg .u64 now, end;
-      .reg .pred early;
-      mov.u64 now, %globaltimer;
-      add.u64 end, now, )" +
-                   std::to_string(milliseconds * 1'000'000) + R"(;
-    again:
-      mov.u64 now, %globaltimer;
-      setp.lt.u64 early, now, end;
-      @early bra again;
-      ret;
-    })";
-  check(cudaFree(nullptr));  // Makes the context.
-  CUmodule module = nullptr;
-  CUfunction kernel = nullptr;
-  DRIVER(cuModuleLoadData, &module, ptx.c_str());
-  DRIVER(cuModuleGetFunction, &kernel, module, name.c_str());
-  DRIVER(cuLaunchKernel, kernel, 1, 1, 1, 32, 1, 1, 0, nullptr, nullptr, nullptr);
-  check(cudaDeviceSynchronize());
-  DRIVER(cuModuleUnload, module);
+void run_module(long milliseconds, bool in_graph) {
+  const SpinModule module(1000 * milliseconds, in_graph);
+  module.launch(nullptr);
+  module.unload();
 }
 
 void copy(long bytes) {
@@ -176,7 +153,7 @@ int main(int argc, char** argv) {
       {"stencil", [&] { run_large(stencil, 1 << 20, a); }},
       {"cached", [&] { run_cached(a); }},
       {"graphs", [&] { run_graphs(a, b); }},
-      {"module", [&] { run_module(a); }},
+      {"module", [&] { run_module(a, b == 1); }},
       {"copy", [&] { copy(a); }},
       {"range", [&] { nvtxRangePushA(text.c_str()); }},
       {"pop", [] { nvtxRangePop(); }},

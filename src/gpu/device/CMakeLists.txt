@@ -19,8 +19,8 @@ set_source_files_properties(cuda/fatbin.cpp PROPERTIES
   OBJECT_DEPENDS ${fatbin} COMPILE_DEFINITIONS WARPWATCH_FATBIN="${fatbin}")
 
 target_sources(warpwatch_device PRIVATE
-  cuda/cuda_device.cpp cuda/cupti_tracer.cpp cuda/fatbin.cpp cuda/launch_watch.cpp
-  cuda/libraries.cpp cuda/properties.cpp)
+  cuda/cuda_device.cpp cuda/cupti_tracer.cpp cuda/fatbin.cpp cuda/graphs.cpp
+  cuda/kernel_names.cpp cuda/launch_watch.cpp cuda/libraries.cpp cuda/properties.cpp)
 target_include_directories(warpwatch_device SYSTEM PRIVATE
   ${CUDAToolkit_INCLUDE_DIRS} ${WARPWATCH_CUPTI_DIR})
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)

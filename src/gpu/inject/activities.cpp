@@ -81,7 +81,7 @@ std::optional<trace_data::Work> work_of(const CUpti_Activity& record) {
       const auto& k = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
       auto kernel = work(k, {.grid = {k.gridX, k.gridY, k.gridZ},
                              .block = {k.blockX, k.blockY, k.blockZ},
-                             .name = k.name != nullptr ? k.name : "(unnamed)"});
+                             .name = ProcessState::get()->names.of(k)});
       kernel.registers = k.registersPerThread;
       kernel.shared_bytes = k.staticSharedMemory + k.dynamicSharedMemory;
       kernel.in_graph = k.graphNodeId != 0;

@@ -74,29 +74,23 @@ class Agent {
               CUPTI_CBID_STATE_FATAL_ERROR);
     if (auto request = trace_data::CountingRequest::load(state_.trace_options.spool)) {
       counter_.emplace(*std::move(request));
-      watch_launches();
+      CUPTI(cuptiEnableDomain, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API);
     } else {
       start_activities(state_.trace_options.graphs);
     }
     state_.attached = true;
   }
 
-  void watch_launches() {
-    std::call_once(watching_, [&] {
-      for (const auto id : LaunchCounter::kLaunches) {
-        CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
-      }
-    });
-  }
-
   static void on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                           const void* data) noexcept {
     auto& process_state = *ProcessState::get();
     if (!process_state.attached) return;
+    if (!instance->counter_)
+      process_state.attempt([&] { process_state.names.on_callback(domain, id, data); });
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
       const auto& call = *static_cast<const CUpti_CallbackData*>(data);
       marked = call.correlationId;
-      if (id != kMarkerCall) process_state.attempt([&] { instance->on_launch(id, call); });
+      if (instance->counter_) process_state.attempt([&] { instance->counter_->on_call(id, call); });
     } else if (domain == CUPTI_CB_DOMAIN_STATE) {
       const char* why = static_cast<const CUpti_StateData*>(data)->notification.message;
       process_state.note_failure(
@@ -107,13 +101,6 @@ class Agent {
     }
   }
 
-  void on_launch(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-    if (counter_) return counter_->on_launch(id, call);
-    if (call.callbackSite != CUPTI_API_ENTER || call.symbolName == nullptr) return;
-    const std::scoped_lock lock(state_.mutex);
-    state_.collector.name_launch(call.correlationId, call.symbolName);
-  }
-
   void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
     if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
       const auto& module = *static_cast<CUpti_ModuleResourceData*>(resource.resourceDescriptor);
@@ -121,16 +108,13 @@ class Agent {
       if (unloaded_.exchange(false)) drain_sampler(resource.context);
     } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
       unloaded_ = true;
-      // CUPTI remembers a kernel's name by its address, which a new kernel's name may now take.
-      // The record would bear the old name, but the launch's callback has the right one.
-      watch_launches();
+      state_.names.listen(subscriber_, true);
       drain_sampler(resource.context);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
       add_context(resource.context);
-    } else if (const auto sampler = take_sampler(resource.context)) {
-      sampler->stop();
-    } else if (counter_) {
-      counter_->forget(resource.context);
+    } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+      if (const auto sampler = take_sampler(resource.context)) sampler->stop();
+      if (counter_) counter_->forget(resource.context);
     }
   }
 
@@ -196,6 +180,7 @@ class Agent {
       }
     }
     if (!counter_) state_.attempt([&] { flush_activities(last); });
+    if (counter_ && last) state_.attempt([&] { counter_->finish(); });
     const auto began = std::chrono::steady_clock::now();
     if (state_.changed.exchange(false) || last) save(last);
     return std::chrono::steady_clock::now() - began;
@@ -241,7 +226,6 @@ class Agent {
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<CUdevice> device_ = 0;
   std::once_flag marking_;
-  std::once_flag watching_;
   std::mutex flushing_;
   std::atomic<bool> finished_ = false;
   std::mutex sampling_;

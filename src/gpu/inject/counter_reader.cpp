@@ -48,6 +48,24 @@ Image available_counters(CUcontext context, CUdevice device, std::string_view ch
   return available;
 }
 
+/// A reading may be ended from another context's launch, or by a thread that has none.
+class CurrentContext {
+ public:
+  explicit CurrentContext(CUcontext context) : own_(context) {
+    CU(cuCtxGetCurrent, &before_);
+    if (before_ != own_) CU(cuCtxSetCurrent, own_);
+  }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() {
+    if (before_ != own_) CU_TRY(cuCtxSetCurrent, before_);
+  }
+
+ private:
+  CUcontext own_;
+  CUcontext before_ = nullptr;
+};
+
 }  // namespace
 
 /// Some counters, and how the hardware is set up to count them.
@@ -79,12 +97,13 @@ class CounterSet {
                  .numOfPasses;
   }
 
-  Counters evaluate(const Image& data) {
+  Counters evaluate(const Image& data, std::size_t launch) {
     std::vector<double> values(names.size());
     PROFILER(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuValues_Params,
              .pHostObject = host_, .pCounterDataImage = data.data(),
-             .counterDataImageSize = data.size(), .rangeIndex = 0, .ppMetricNames = names.data(),
-             .numMetrics = names.size(), .pMetricValues = values.data());
+             .counterDataImageSize = data.size(), .rangeIndex = launch,
+             .ppMetricNames = names.data(), .numMetrics = names.size(),
+             .pMetricValues = values.data());
     Counters counters;
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (std::isfinite(values[i]) && values[i] >= 0) counters[names[i]] = values[i];
@@ -147,19 +166,22 @@ CounterReader::CounterReader(CUcontext context) : state_(std::make_unique<State>
 
 CounterReader::~CounterReader() = default;
 
-void CounterReader::start(const std::vector<std::string>& names) {
+void CounterReader::start(const std::vector<std::string>& names, std::uint16_t most) {
   auto& own = *state_;
   const auto entry = own.sets.try_emplace(names).first;
   if (!entry->second)
     entry->second = std::make_unique<CounterSet>(own.chip, own.available, entry->first);
   auto& set = *entry->second;
   if (set.names.empty()) return;
-  if (!own.profiler || own.profiler->set != &set) own.profiler.emplace(own.context, set);
-  own.data.resize(
-      PROFILER(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
-               .pRangeProfilerObject = own.profiler->object, .pMetricNames = set.names.data(),
-               .numMetrics = set.names.size(), .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1)
-          .counterDataSize);
+  if (!own.profiler || own.profiler->set != &set) {
+    own.profiler.emplace(own.context, set);
+    own.data.resize(PROFILER(cuptiRangeProfilerGetCounterDataSize,
+                             CUpti_RangeProfiler_GetCounterDataSize_Params,
+                             .pRangeProfilerObject = own.profiler->object,
+                             .pMetricNames = set.names.data(), .numMetrics = set.names.size(),
+                             .maxNumOfRanges = most, .maxNumRangeTreeNodes = most)
+                        .counterDataSize);
+  }
   PROFILER(cuptiRangeProfilerCounterDataImageInitialize,
            CUpti_RangeProfiler_CounterDataImage_Initialize_Params,
            .pRangeProfilerObject = own.profiler->object, .counterDataSize = own.data.size(),
@@ -170,17 +192,19 @@ void CounterReader::start(const std::vector<std::string>& names) {
            .pRangeProfilerObject = own.profiler->object, .configSize = set.config.size(),
            .pConfig = set.config.data(), .counterDataImageSize = own.data.size(),
            .pCounterDataImage = own.data.data(), .range = CUPTI_AutoRange, .replayMode = replay,
-           .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0,
+           .maxRangesPerPass = most, .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = 0,
            .targetNestingLevel = 1);
   PROFILER(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params,
            .pRangeProfilerObject = own.profiler->object);
   own.started = &set;
 }
 
-Counters CounterReader::stop() {
+std::vector<Counters> CounterReader::stop(std::size_t launches) {
+  std::vector<Counters> each(launches);
   auto& own = *state_;
   auto* set = std::exchange(own.started, nullptr);
-  if (set == nullptr) return {};
+  if (set == nullptr) return each;
+  const CurrentContext current(own.context);
   const auto stopped = PROFILER(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params,
                                 .pRangeProfilerObject = own.profiler->object);
   PROFILER(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
@@ -188,9 +212,13 @@ Counters CounterReader::stop() {
   const auto info =
       PROFILER(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
                .pCounterDataImage = own.data.data(), .counterDataImageSize = own.data.size());
-  if (info.numTotalRanges == 0) return {};
-  if (stopped.isAllPassSubmitted == 0) throw Error("CUPTI left out some passes of the counters");
-  return set->evaluate(own.data);
+  if (info.numTotalRanges != launches) {
+    throw Error("CUPTI counted {} launches in place of {}", info.numTotalRanges, launches);
+  }
+  if (launches > 0 && stopped.isAllPassSubmitted == 0)
+    throw Error("CUPTI left out some passes of the counters");
+  for (std::size_t i = 0; i < launches; ++i) each[i] = set->evaluate(own.data, i);
+  return each;
 }
 
 }  // namespace warpwatch::inject
@@ -205,8 +233,8 @@ CounterReader::CounterReader(CUcontext /*context*/) {
   throw Error("counters need a warpwatch that was built with CUDA 12.6 or later");
 }
 CounterReader::~CounterReader() = default;
-void CounterReader::start(const std::vector<std::string>& /*names*/) {}
-Counters CounterReader::stop() { return {}; }
+void CounterReader::start(const std::vector<std::string>& /*names*/, std::uint16_t /*most*/) {}
+std::vector<Counters> CounterReader::stop(std::size_t /*launches*/) { return {}; }
 
 }  // namespace warpwatch::inject
 

@@ -2,7 +2,6 @@
 
 #include <cupti.h>
 
-#include <array>
 #include <map>
 #include <mutex>
 
@@ -12,25 +11,27 @@
 namespace warpwatch::inject {
 
 /// Reads the counters of the launches that a CountingPlan picks, from the driver's callbacks.
+/// Launches in a row that want the same counters may share one reading.
 class LaunchCounter {
  public:
-  static constexpr std::array kLaunches{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
-                                        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
-                                        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
-                                        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
-                                        CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
-                                        CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
-
   explicit LaunchCounter(trace_data::CountingRequest request) : plan_(std::move(request)) {}
 
-  /// Call it at the start and the end of each of kLaunches. After it has thrown, it does nothing.
-  void on_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  /// Call it at the start and the end of each call of the driver. After a failure it does nothing.
+  void on_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
   /// Call it before the context goes.
   void forget(CUcontext context);
+  /// Ends the reading that is under way, and adds its counters to the process's facts.
+  void finish();
 
  private:
-  void begin(CUpti_CallbackId id, const CUpti_CallbackData& call);
-  void end(CUcontext context);
+  struct Reading {
+    CUcontext context = nullptr;
+    std::vector<std::string> names;
+    std::size_t most = 0;
+    std::vector<trace_data::KernelLaunch> launches;
+  };
+
+  void begin_launch(CUpti_CallbackId id, const CUpti_CallbackData& call);
 
   /// The lock on `launching_`, from the start of this thread's launch to its end, so that no other
   /// thread's kernel is counted in its place.
@@ -38,7 +39,7 @@ class LaunchCounter {
   std::recursive_mutex launching_;
   trace_data::CountingPlan plan_;
   std::map<CUcontext, CounterReader> readers_;
-  std::optional<trace_data::KernelLaunch> counting_;
+  std::optional<Reading> reading_;
   bool failed_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "gpu/device/cuda/kernel_names.hpp"
 #include "gpu/trace_data/collector.hpp"
 #include "gpu/trace_data/sample_counts.hpp"
 
@@ -31,6 +32,7 @@ struct ProcessState {
   const trace_data::TraceOptions trace_options;
   std::atomic<bool> attached = false;  ///< To CUPTI.
   std::atomic<bool> changed = true;    ///< Since it was last saved.
+  gpu::KernelNames names;
 
   /// Guards the rest. CUDA's callbacks wait for it, so its holder calls neither CUDA nor CUPTI.
   std::mutex mutex;

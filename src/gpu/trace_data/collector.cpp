@@ -38,17 +38,7 @@ Collector::Sum& Collector::sum_of(const Work& work) {
   return sums_.emplace(shape, std::move(sum)).first->second;
 }
 
-void Collector::name_launch(std::uint32_t call, std::string_view name) {
-  if (named_.size() == kMostNamedLaunches) named_.erase(named_.begin());
-  auto known = names_.find(name);
-  if (known == names_.end()) known = names_.emplace(name).first;
-  named_[call] = *known;
-}
-
-void Collector::add(Work work) {
-  if (work.shape.block[0] > 0) {
-    if (const auto named = named_.extract(work.call)) work.shape.name = named.mapped();
-  }
+void Collector::add(const Work& work) {
   // A benchmark program gates, fills and flushes with kernels of its own.
   if (work.shape.name.starts_with(kOwnKernels)) return;
   if (work.start == 0 || work.end < work.start) {

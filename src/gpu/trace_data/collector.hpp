@@ -57,14 +57,10 @@ class Collector {
   static constexpr std::size_t kMostCases = 5000;
   static constexpr std::size_t kMostRangeNames = 500;
   static constexpr std::size_t kMostOpenRanges = 1000;
-  /// A launch that is captured or dropped leaves no record, so past this the oldest names go.
-  static constexpr std::size_t kMostNamedLaunches = 200'000;
 
   explicit Collector(std::optional<Timeline> timeline = {}) : timeline_(std::move(timeline)) {}
 
-  void add(Work work);
-  /// The kernel of this call gets this mangled name, whatever its record will say.
-  void name_launch(std::uint32_t call, std::string_view name);
+  void add(const Work& work);
   /// The functions of a module that was loaded, by mangled name. A record doesn't say which module
   /// its kernel is from, so a name that several bodies of code share has no hash.
   void add_code(std::map<std::string, gpu::Code> code);
@@ -94,8 +90,7 @@ class Collector {
   std::size_t range_named(std::string_view name);
 
   std::optional<Timeline> timeline_;
-  std::set<std::string, std::less<>> names_;         ///< Those that `sums_` and `named_` view.
-  std::map<std::uint32_t, std::string_view> named_;  ///< By call.
+  std::set<std::string, std::less<>> names_;  ///< Those that `sums_` views.
   std::map<Shape, Sum> sums_;
   std::map<std::string, gpu::Code> code_;
   int graphs_ = 0;

@@ -37,25 +37,48 @@ std::optional<CountingRequest> CountingRequest::load(const std::filesystem::path
 
 bool is_nvbench_gate(std::string_view name) { return name.find("::block_stream(") != name.npos; }
 
-CountingPlan::CountingPlan(CountingRequest request) : request_(std::move(request)) {
+std::vector<std::vector<std::string>> CountingRequest::delicate_sets() const {
   constexpr auto kUnits = std::to_array<std::string_view>({"dram__", "lts__", "sm__warps_active"});
+  std::vector<std::vector<std::string>> sets;
   std::map<std::string_view, std::size_t> turns;
   std::vector<std::string> peaks;
-  for (const auto& name : request_.counters) {
+  for (const auto& name : counters) {
     const auto* const unit =
         std::ranges::find_if(kUnits, [&](auto prefix) { return name.starts_with(prefix); });
     if (name.find("peak_sustained_elapsed.per") != name.npos) {
       peaks.push_back(name);
     } else if (unit != kUnits.end()) {
       const auto turn = turns[*unit]++;
-      if (turn == rereads_.size()) rereads_.emplace_back();
-      rereads_[turn].push_back(name);
+      if (turn == sets.size()) sets.emplace_back();
+      sets[turn].push_back(name);
     }
   }
   // Peak rates need only clocks, so they all fit into a pass. On Turing, DRAM's does not fit beside
   // its bytes, which are in the first.
-  if (rereads_.empty()) rereads_.emplace_back();
-  std::ranges::copy(peaks, back_inserter(rereads_.back()));
+  if (sets.empty() && !peaks.empty()) sets.emplace_back();
+  for (const auto& name : peaks) sets.back().push_back(name);
+  return sets;
+}
+
+std::vector<CountingRequest> CountingRequest::unanswered(const CountedLaunches& counted) const {
+  std::vector<CountingRequest> requests;
+  for (const auto& set : delicate_sets()) {
+    CountingRequest rest{set};
+    for (const auto& [launch, values] : counted) {
+      const auto is_read = [&](const std::string& name) { return values.contains(name); };
+      if (std::ranges::none_of(set, is_read)) rest.launches.insert(launch);
+    }
+    if (!rest.launches.empty()) requests.push_back(std::move(rest));
+  }
+  return requests;
+}
+
+CountingPlan::CountingPlan(CountingRequest request)
+    : request_(std::move(request)), first_(request_.counters), later_(request_.delicate_sets()) {
+  for (const auto& set : later_) {
+    for (const auto& name : set) std::erase(first_, name);
+  }
+  if (first_.empty() && !later_.empty()) first_ = later_.front();
 }
 
 std::vector<std::string> CountingPlan::counters_for(const KernelLaunch& launch) {
@@ -69,9 +92,14 @@ std::vector<std::string> CountingPlan::counters_for(const KernelLaunch& launch) 
   if (!request_.launches.contains(own) || name.starts_with("nccl")) return {};
   const auto earlier = seen_[own]++;
   if (behind_gate_) return {};
-  if (earlier == 0) return request_.counters;
-  if (earlier < kSettlingLaunches || earlier - kSettlingLaunches >= rereads_.size()) return {};
-  return rereads_[earlier - kSettlingLaunches];
+  if (earlier == 0) return first_;
+  if (earlier < kSettlingLaunches || earlier - kSettlingLaunches >= later_.size()) return {};
+  return later_[earlier - kSettlingLaunches];
+}
+
+std::uint16_t CountingPlan::most_in_a_reading(const std::vector<std::string>& names) const {
+  if (std::ranges::count(later_, names) > 0) return 1;
+  return static_cast<std::uint16_t>(request_.launches.size());
 }
 
 }  // namespace warpwatch::trace_data

@@ -71,22 +71,6 @@ void run_case(conductor::Session& session, Target target, const Environment& inj
                 });
 }
 
-/// `run` starts the program under the injection that it is given.
-template <class Run>
-trace_data::CountedLaunches count_launches(const std::vector<Kernel>& shapes,
-                                           const SamplingOptions& options,
-                                           std::vector<Warning>& warnings, const Run& run) {
-  if (options.counters.empty()) return {};
-  try {
-    const Counting counting(shapes, options.counters);
-    run(counting.injection());
-    return counting.collect(warnings);
-  } catch (const std::runtime_error& error) {
-    warnings.push_back({warn::kNoCounters, error.what()});
-    return {};
-  }
-}
-
 void profile_case(conductor::Session& session, const Target& target, const SamplingOptions& options,
                   Result& result, std::vector<Warning>& warnings) {
   if (result.status != Status::ok) throw protocol::CaseEnded(result.status, result.reason);
@@ -130,7 +114,7 @@ trace_data::CountedLaunches count_command(conductor::Session& session, os::Comma
                                           std::vector<Warning>& warnings) {
   const auto& settings = session.settings;
   if (settings.device) adapters::show_only_device(command, *settings.device);
-  return count_launches(shapes, options, warnings, [&](const Injection& injection) {
+  return count_launches(shapes, options.counters, warnings, [&](const Injection& injection) {
     const auto ran =
         injection.run(command, session.output(), settings.timeout.value_or(os::kForever));
     if (ran.interrupted) throw os::Interrupted();
@@ -153,10 +137,11 @@ Sampled sample_case(conductor::Session& session, const Target& target, const Res
   auto sampled = sampling.collect();
   sampled.profile = profile_of_case(sampled.profile, timed);
   const auto& shapes = timed.kernels.empty() ? sampled.launched : timed.kernels;
-  add_counters(sampled.profile, shapes,
-               count_launches(shapes, options, sampled.warnings, [&](const Injection& injection) {
-                 run_case(session, target, injection.environment(), timed, 0);
-               }));
+  add_counters(
+      sampled.profile, shapes,
+      count_launches(shapes, options.counters, sampled.warnings, [&](const Injection& injection) {
+        run_case(session, target, injection.environment(), timed, 0);
+      }));
   return sampled;
 }
 

@@ -39,30 +39,23 @@ Counters mean_launch(const std::vector<Kernel>& shapes,
   return sums;
 }
 
-}  // namespace
-
-Counting::Counting(const std::vector<Kernel>& shapes, std::vector<std::string> chosen)
-    : chosen_(std::move(chosen)) {
+trace_data::CountingRequest request_for(std::vector<Kernel> shapes,
+                                        const std::vector<std::string>& chosen) {
   trace_data::CountingRequest request;
-  for (const auto& name : chosen_) {
+  for (const auto& name : chosen) {
     if (std::ranges::count(request.counters, name) == 0) request.counters.push_back(name);
   }
-  auto longest = shapes;
-  std::ranges::stable_sort(longest, std::greater{}, &Kernel::time);
-  for (const auto& shape : longest) {
+  std::ranges::stable_sort(shapes, std::greater{}, &Kernel::time);
+  for (const auto& shape : shapes) {
     if (shape.block[0] == 0 || request.launches.size() == kMostCountedShapes) continue;
     request.launches.insert({shape.name, shape.grid, shape.block});
-    if (!trace_data::is_nvbench_gate(shape.name)) kernels_.insert(shape.name);
   }
-  request.save(injection_.spool());
+  return request;
 }
 
-trace_data::CountedLaunches Counting::collect(std::vector<Warning>& warnings) const {
-  auto all = injection_.gather();
-  if (std::erase_if(all.counted, [](const auto& launch) { return launch.second.empty(); }) > 0 &&
-      all.counted.empty()) {
-    throw Error("this GPU has none of these counters; `ncu --query-metrics` lists its own.");
-  }
+/// Says what of the request has no answer, and why. Throws if that is all of it.
+void note_omissions(const trace_data::CountingRequest& request, const trace_data::TraceData& all,
+                    std::vector<Warning>& warnings) {
   const auto failure =
       std::ranges::find(all.warnings, WarningKind(warn::kNotRecorded), &Warning::kind);
   if (all.counted.empty()) {
@@ -70,7 +63,10 @@ trace_data::CountedLaunches Counting::collect(std::vector<Warning>& warnings) co
                           ? failure->text
                           : "no launch could be counted; kernels in CUDA graphs cannot be.");
   }
-  auto missed = kernels_;
+  std::set<std::string> missed;
+  for (const auto& launch : request.launches) {
+    if (!trace_data::is_nvbench_gate(launch.name)) missed.insert(launch.name);
+  }
   for (const auto& [launch, counters] : all.counted) missed.erase(launch.name);
   if (failure != all.warnings.end()) {
     warnings.push_back({warn::kNoCounters, failure->text});
@@ -82,14 +78,48 @@ trace_data::CountedLaunches Counting::collect(std::vector<Warning>& warnings) co
                      *missed.begin(),
                      missed.size() > 1 ? fmt::format(" and {} more", missed.size() - 1) : "")});
   }
-  for (const auto& name : chosen_) {
+  for (const auto& name : request.counters) {
     if (all.counted.begin()->second.contains(name)) continue;
     if (std::ranges::count(limits::standard_counters(), name) > 0)
       continue;  // Not all GPUs have all.
     warnings.push_back({warn::kNoCounters,
                         name + " is no counter of this GPU; `ncu --query-metrics` lists them."});
   }
+}
+
+}  // namespace
+
+trace_data::CountedLaunches count_launches(const std::vector<Kernel>& shapes,
+                                           const std::vector<std::string>& chosen,
+                                           std::vector<Warning>& warnings,
+                                           const std::function<void(const Injection&)>& run) try {
+  if (chosen.empty()) return {};
+  const auto read = [&](const trace_data::CountingRequest& request) {
+    const Injection injection({});
+    request.save(injection.spool());
+    run(injection);
+    return injection.gather();
+  };
+  const auto request = request_for(shapes, chosen);
+  auto all = read(request);
+  for (const auto& rest : request.unanswered(all.counted)) {
+    auto more = read(rest);
+    for (const auto& warning : more.warnings) all.warn(warning);
+    for (const auto& launch : rest.launches) {
+      // Without its DRAM bytes, a kernel would seem to be bound by something else.
+      if (!more.counted.contains(launch)) all.counted.erase(launch);
+      if (all.counted.contains(launch)) all.counted[launch].merge(more.counted[launch]);
+    }
+  }
+  if (std::erase_if(all.counted, [](const auto& launch) { return launch.second.empty(); }) > 0 &&
+      all.counted.empty()) {
+    throw Error("this GPU has none of these counters; `ncu --query-metrics` lists its own.");
+  }
+  note_omissions(request, all, warnings);
   return std::move(all.counted);
+} catch (const std::runtime_error& error) {
+  warnings.push_back({warn::kNoCounters, error.what()});
+  return {};
 }
 
 void add_counters(Profile& profile, const std::vector<Kernel>& shapes,

@@ -46,19 +46,6 @@ PROPERTY(Durations, MergeInProportionToTheirCounts, (std::uint8_t few, std::uint
             6e-9);
 }
 
-TEST(Collector, TakesTheNameOfALaunchOverThatOfItsRecord) {
-  Collector collector;
-  collector.name_launch(2, "loaded");
-  collector.name_launch(3, "captured");
-  collector.add(kernel("unloaded", 10, 20, 1));
-  collector.add(kernel("unloaded", 30, 70, 2));
-  std::map<std::string, double> totals;
-  for (const auto& [id, own] : recorded(collector).cases) totals[id.name] = own.durations.total;
-  EXPECT_EQ(totals.size(), 2);
-  EXPECT_DOUBLE_EQ(totals["unloaded"], 10e-9);
-  EXPECT_DOUBLE_EQ(totals["loaded"], 40e-9);
-}
-
 TEST(Collector, MakesACaseOfEachKernelAndShape) {
   Collector collector;
   collector.add_code({{"_Z4scanPf", {"abc"}}});

@@ -5,7 +5,7 @@
 namespace warpwatch::trace_data {
 namespace {
 
-TEST(CountingPlan, ReadsAllAtFirstAndWhatDependsOnCachesAgainWithoutAReplay) {
+TEST(CountingPlan, ReadsWhatDependsOnCachesApartAndWithoutAReplay) {
   using Lists = std::vector<std::vector<std::string>>;
   const std::string peak = "lts__b.sum.peak_sustained_elapsed.per_second";
   const std::vector<std::string> all{"smsp__inst_executed.sum", "lts__a.sum", "lts__b.sum", peak,
@@ -14,8 +14,32 @@ TEST(CountingPlan, ReadsAllAtFirstAndWhatDependsOnCachesAgainWithoutAReplay) {
   EXPECT_TRUE(plan.counters_for({"_Z1kv", {9}, {32}}).empty());
   Lists read(7);
   for (auto& names : read) names = plan.counters_for({"_Z1kv", {8}, {32}});
-  EXPECT_EQ(read,
-            (Lists{all, {}, {}, {}, {"lts__a.sum", "dram__bytes.sum"}, {"lts__b.sum", peak}, {}}));
+  EXPECT_EQ(
+      read,
+      (Lists{{all[0]}, {}, {}, {}, {"lts__a.sum", "dram__bytes.sum"}, {"lts__b.sum", peak}, {}}));
+}
+
+TEST(CountingPlan, AKernelWithFewLaunchesGetsTheRestFromItsFirstInFurtherRuns) {
+  const KernelLaunch once{"once", {1}, {32}};
+  const KernelLaunch often{"often", {1}, {32}};
+  const CountingRequest request{{"a", "lts__a", "dram__a", "lts__b"}, {once, often}};
+  CountedLaunches counted;
+  const auto run = [&](const CountingRequest& asked) {
+    CountingPlan plan(asked);
+    for (const auto& launch : {once, often, often, often, often, often, often}) {
+      const auto names = plan.counters_for(launch);
+      EXPECT_TRUE(std::ranges::count(names, "a") == 0 || names.size() == 1);
+      for (const auto& name : names) counted[launch][name] += 1;
+    }
+  };
+  EXPECT_EQ(CountingPlan(request).most_in_a_reading({"a"}), 2);
+  EXPECT_EQ(CountingPlan(request).most_in_a_reading({"lts__b"}), 1);
+  run(request);
+  const auto rest = request.unanswered(counted);
+  EXPECT_EQ(rest.size(), 2);
+  std::ranges::for_each(rest, run);
+  const Counters each_once{{"a", 1}, {"lts__a", 1}, {"dram__a", 1}, {"lts__b", 1}};
+  EXPECT_EQ(counted, (CountedLaunches{{once, each_once}, {often, each_once}}));
 }
 
 TEST(CountingPlan, LeavesKernelsAloneThatWouldWaitForever) {

@@ -7,6 +7,7 @@
 
 #include "core/model/error.hpp"
 #include "gpu/device/cubin.hpp"
+#include "gpu/device/cuda/kernel_names.hpp"
 #include "gpu/device/cuda/launch_watch.hpp"
 #include "gpu/device/cuda/properties.hpp"
 
@@ -14,14 +15,14 @@ namespace warpwatch::gpu {
 namespace {
 
 /// Newer versions of a record only add members, so the oldest with what we need serves for all.
-std::optional<Activity> read_record(const CUpti_Activity& record) {
+std::optional<Activity> read_record(const CUpti_Activity& record, KernelNames& names) {
   const auto activity = [](const auto& typed, Kernel kernel) {
     return Activity{typed.correlationId, typed.start, typed.end, std::move(kernel)};
   };
   switch (record.kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
       const auto& k = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
-      return activity(k, {.name = k.name != nullptr ? k.name : "(unnamed)",
+      return activity(k, {.name = names.of(k),
                           .grid = {k.gridX, k.gridY, k.gridZ},
                           .block = {k.blockX, k.blockY, k.blockZ},
                           .registers = k.registersPerThread,
@@ -64,9 +65,13 @@ class CuptiTracer final : public Tracer {
     device_ = device;
     // PyTorch leaves a clock behind that counts the CPU's cycles, and sets it again at each use.
     if (evict) CUPTI(cuptiActivityRegisterTimestampCallback, steady_nanoseconds);
+    set_attribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, kDeviceBufferBytes);
+    set_attribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_POOL_LIMIT, kMostDeviceBuffers);
     CUPTI(cuptiActivityRegisterCallbacks, give_buffer, read_buffer);
-    CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE,
-          CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    for (const auto id :
+         {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+      CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
+    }
     watch_calls(false);
     record(true);
   }
@@ -80,7 +85,8 @@ class CuptiTracer final : public Tracer {
 
   // Not GRAPH_TRACE: with it, CUPTI 13.0 can fault the GPU in a process's second set of graphs.
   void record(bool on) override {
-    if (std::exchange(recording_, on) == on) return;
+    if (recording_.exchange(on) == on) return;
+    names_.listen(subscriber_, on || watching_);
     set_activities(on);
     if (on) return;
     // CUPTI 13.0 can go on holding up a graph's nodes until it has been turned off twice.
@@ -103,7 +109,7 @@ class CuptiTracer final : public Tracer {
   }
 
   std::vector<Span> take_spans() override {
-    // A flush costs the next launch a quarter of a millisecond, for a new buffer.
+    // A flush costs the next launch a new buffer.
     if (!fold_.has_spans()) return {};
     CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     std::size_t dropped = 0;
@@ -179,6 +185,10 @@ class CuptiTracer final : public Tracer {
   };
 
   static constexpr std::size_t kBufferBytes = 64 << 10;
+  /// Each flush has CUPTI clear one of these, so they are an eighth of its own size, and eight
+  /// times as many. One holds 12,500 launches.
+  static constexpr std::size_t kDeviceBufferBytes = 400'000;
+  static constexpr std::size_t kMostDeviceBuffers = 2000;
   static constexpr auto kIdleCall = CUPTI_DRIVER_TRACE_CBID_cuCtxGetCacheConfig;
   /// The second is cuEventElapsedTime_v2, which the headers before CUDA 12.8 lack.
   static constexpr std::array<CUpti_CallbackId, 2> kElapsedTimeCalls{
@@ -187,6 +197,11 @@ class CuptiTracer final : public Tracer {
 
   static std::uint64_t steady_nanoseconds() {
     return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+  }
+
+  static void set_attribute(CUpti_ActivityAttribute attribute, std::size_t value) {
+    std::size_t bytes = sizeof value;
+    CUPTI(cuptiActivitySetAttribute, attribute, &bytes, &value);
   }
 
   static void set_activities(bool on) {
@@ -222,9 +237,10 @@ class CuptiTracer final : public Tracer {
     for (const auto id : kElapsedTimeCalls) {
       CUPTI_TRY(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
-    for (const auto id : LaunchWatch::kInstantiations) {
+    for (const auto id : kInstantiations) {
       CUPTI(cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
+    names_.listen(subscriber_, on || recording_);
   }
 
   static void on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -237,15 +253,24 @@ class CuptiTracer final : public Tracer {
       if (!reading_own_events) ++instance().timings_;
       return;
     }
-    const std::scoped_lock lock(instance().mutex_);
+    auto& tracer = instance();
+    tracer.names_.on_callback(domain, id, data);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
+      tracer.names_.listen(tracer.subscriber_, tracer.recording_ || tracer.watching_);
+    }
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && id != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
+    if (!tracer.watching_ && domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+        std::ranges::count(kLaunchCalls, id) > 0)
+      return;
+    const std::scoped_lock lock(tracer.mutex_);
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       const auto& module = *static_cast<const CUpti_ModuleResourceData*>(
           static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
       for (auto& [name, code] : read_cubin({module.pCubin, module.cubinSize})) {
-        instance().code_[name] = std::move(code);
+        tracer.code_[name] = std::move(code);
       }
     } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
-      instance().watch_.on_call(domain, id, *static_cast<const CUpti_CallbackData*>(data));
+      tracer.watch_.on_call(domain, id, *static_cast<const CUpti_CallbackData*>(data));
     }
   }
 
@@ -259,7 +284,7 @@ class CuptiTracer final : public Tracer {
                           std::size_t /*capacity*/, std::size_t bytes) {
     CUpti_Activity* record = nullptr;
     while (CUPTI_TRY(cuptiActivityGetNextRecord, buffer, bytes, &record) == CUPTI_SUCCESS) {
-      auto activity = read_record(*record);
+      auto activity = read_record(*record, instance().names_);
       const std::scoped_lock lock(instance().mutex_);
       if (activity) instance().fold_.add(std::move(*activity));
     }
@@ -269,13 +294,14 @@ class CuptiTracer final : public Tracer {
   CUdevice device_ = 0;
   CUpti_SubscriberHandle subscriber_ = nullptr;
   std::atomic<std::size_t> timings_ = 0;
-  bool recording_ = false;
-  bool watching_ = false;
+  std::atomic<bool> recording_ = false;
+  std::atomic<bool> watching_ = false;
   std::vector<Outer> outer_;
   // Callbacks come from any thread, and again from within one that asks the driver about a kernel.
   std::recursive_mutex mutex_;
   ActivityFold fold_;
   LaunchWatch watch_;
+  KernelNames names_;
   std::map<std::string, Code> code_;
 };
 

@@ -45,15 +45,10 @@ void add_stream(CUstream stream, bool per_thread, Launches& into) {
 }  // namespace
 
 void LaunchWatch::read_launch(CUfunction function, void** arguments, void** extra, Launches& into) {
+  function = function_of(function);
+  if (function == nullptr) return;
   int local = 0;
-  const auto ask = [&] {
-    return CU_TRY(cuFuncGetAttribute, &local, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
-  };
-  // A launch takes a CUkernel in place of a CUfunction, which nothing else does.
-  if (ask() != CUDA_SUCCESS) {
-    CU_TRY(cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(function));
-    if (ask() != CUDA_SUCCESS) return;
-  }
+  CU_TRY(cuFuncGetAttribute, &local, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function);
   if (const char* name = nullptr; CU_TRY(cuFuncGetName, &name, function) == CUDA_SUCCESS) {
     local_bytes_[name] = local;
   }
@@ -74,22 +69,18 @@ void LaunchWatch::read_launch(CUfunction function, void** arguments, void** extr
 }
 
 void LaunchWatch::read_graph(CUgraph graph, Launches& into) {
-  std::size_t count = 0;
-  CU_TRY(cuGraphGetNodes, graph, nullptr, &count);
-  std::vector<CUgraphNode> nodes(count);
-  if (count == 0 || CU_TRY(cuGraphGetNodes, graph, nodes.data(), &count) != CUDA_SUCCESS) return;
-  std::array<std::size_t, 2> roots_and_edges{};
-  CU_TRY(cuGraphGetRootNodes, graph, nullptr, roots_and_edges.data());
-  CU_TRY(cuGraphGetEdges_v2, graph, nullptr, nullptr, nullptr, &roots_and_edges[1]);
-  add_argument(&roots_and_edges, sizeof roots_and_edges, into);
-  for (auto* node : nodes) {
-    auto type = CU_GRAPH_NODE_TYPE_EMPTY;
-    CU_TRY(cuGraphNodeGetType, node, &type);
-    if (CUDA_KERNEL_NODE_PARAMS k{}; type == CU_GRAPH_NODE_TYPE_KERNEL &&
-                                     CU_TRY(cuGraphKernelNodeGetParams, node, &k) == CUDA_SUCCESS) {
-      auto* function = k.func != nullptr ? k.func : reinterpret_cast<CUfunction>(k.kern);
-      read_launch(function, k.kernelParams, k.extra, into);
-    } else if (CUDA_MEMCPY3D copy{}; type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+  const auto shape = [&](CUgraph own) {
+    std::array<std::size_t, 2> roots_and_edges{};
+    CU_TRY(cuGraphGetRootNodes, own, nullptr, roots_and_edges.data());
+    CU_TRY(cuGraphGetEdges_v2, own, nullptr, nullptr, nullptr, &roots_and_edges[1]);
+    add_argument(&roots_and_edges, sizeof roots_and_edges, into);
+  };
+  const auto kernel = [&](CUgraphNode /*node*/, CUfunction function,
+                          const CUDA_KERNEL_NODE_PARAMS& k) {
+    read_launch(function, k.kernelParams, k.extra, into);
+  };
+  const auto other = [&](CUgraphNode node, CUgraphNodeType type) {
+    if (CUDA_MEMCPY3D copy{}; type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CU_TRY(cuGraphMemcpyNodeGetParams, node, &copy);
       const std::array<std::uint64_t, 5> words{copy.srcDevice, copy.dstDevice, copy.WidthInBytes,
                                                copy.Height, copy.Depth};
@@ -99,19 +90,15 @@ void LaunchWatch::read_graph(CUgraph graph, Launches& into) {
       const std::array<std::uint64_t, 3> words{fill.dst, fill.width * fill.elementSize,
                                                fill.height};
       add_argument(&words, sizeof words, into);
-    } else if (CUgraph child{};
-               type == CU_GRAPH_NODE_TYPE_GRAPH &&
-               CU_TRY(cuGraphChildGraphNodeGetGraph, node, &child) == CUDA_SUCCESS) {
-      read_graph(child, into);
     }
-  }
+  };
+  visit_graph(graph, {shape, kernel, other});
 }
 
 void LaunchWatch::on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
   const void* const parameters = call.functionParams;
   const bool per_thread = std::string_view(call.functionName).ends_with("_ptsz");
   if (std::ranges::count(kInstantiations, id) > 0) {
-    // They all begin with the same two parameters.
     const auto& made = *static_cast<const cuGraphInstantiateWithFlags_params*>(parameters);
     read_graph(made.hGraph, graphs_[*made.phGraphExec] = {});
     return;

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "gpu/device/cuda/libraries.hpp"
+#include "gpu/device/cuda/graphs.hpp"
 #include "gpu/device/tracer.hpp"
 
 namespace warpwatch::gpu {
@@ -10,13 +10,7 @@ namespace warpwatch::gpu {
 /// Reads the arguments and results of launches, copies and allocations from CUPTI's API callbacks.
 class LaunchWatch {
  public:
-  /// It must see these at all times, to know what a graph holds when it is launched.
-  static constexpr std::array kInstantiations{
-      CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate_v2,
-      CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,
-      CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams,
-      CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithParams_ptsz};
-
+  /// It must see kInstantiations at all times, to know what a graph holds when it is launched.
   void on_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
   /// Gives what it has seen so far, and goes on from `next`.
   Launches exchange(Launches next) { return std::exchange(seen_, std::move(next)); }

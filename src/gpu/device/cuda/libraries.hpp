@@ -32,6 +32,14 @@ inline constexpr std::array kWorkKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                        CUPTI_ACTIVITY_KIND_MEMSET};
 
+/// The driver's calls that launch one kernel.
+inline constexpr std::array kLaunchCalls{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+                                         CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz};
+
 /// What a copy is called among kernels.
 inline const char* copy_name(int kind) {
   return kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD   ? "(copy to device)"
