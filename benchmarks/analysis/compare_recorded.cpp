@@ -98,8 +98,7 @@ scripted::Script script_of(const Recording& recording, const Draw& draw, std::si
   script.host = [=](const scripted::Cue& cue) {
     const auto& all = launch(cue, kHostTime).rounds[0];
     std::vector<double> samples(cue.samples);
-    for (int i = 0; i < cue.samples; ++i)
-      samples[i] = all[(cue.round * cue.samples + i) % all.size()];
+    for (int i = 0; i < cue.samples; ++i) samples[i] = all[(cue.hosts + i) % all.size()];
     return samples;
   };
   script.closed = [=](const scripted::Cue& cue) {

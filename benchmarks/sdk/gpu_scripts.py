@@ -115,7 +115,7 @@ def fla(figures: Figures, checkout: Path) -> None:
 def tritonbench(figures: Figures, checkout: Path) -> None:
     with copy_of(checkout, "tritonbench", "run.py"):
         words = ("--launches", "1", "run.py", "--", "--op", "vector_add", "--metrics", "latency")
-        measured, printed, _ = run(figures, "tritonbench", *words)
+        measured, printed, _ = run(figures, "tritonbench", *words, "--num-inputs", "4")
         check_table(figures, measured, printed.count("(±"), printed)
 
 

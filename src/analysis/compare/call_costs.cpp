@@ -72,7 +72,9 @@ void mark_quiet_rows(std::span<Row> rows) {
   for (auto& row : rows) {
     if (!is_beside_time(row.metric) || !timed.contains(row.id)) continue;
     const bool changed = is_change(row.verdict);
-    const bool may_have_grown = row.interval && row.interval->low > 0 && row.change > row.threshold;
+    const bool may_have_grown =
+        row.change > row.threshold &&
+        (row.change > kBlindHostThreshold || (row.interval && row.interval->low > 0));
     row.quiet = !changed && !may_have_grown && !row.suspect && row.gap != Gap::other_unit;
     if (row.quiet && row.basis == Basis::none) row.gap = Gap::none;
   }

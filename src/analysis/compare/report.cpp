@@ -7,6 +7,7 @@
 #include "analysis/compare/coverage.hpp"
 #include "analysis/compare/report_data.hpp"
 #include "analysis/hotspots/profile_diff_report.hpp"
+#include "core/model/metrics.hpp"
 #include "core/model/units.hpp"
 #include "core/text/page.hpp"
 #include "core/text/percent.hpp"
@@ -169,40 +170,46 @@ std::string span_text(const std::set<Number>& numbers) {
 /// Says what the verdicts rest on, and gives the cases' own warnings.
 std::vector<std::string> footnotes(const Comparison& comparison) {
   std::map<Basis, std::pair<std::set<int>, std::set<double>>> bases;
+  std::map<Basis, std::set<double>> on_host;
   std::vector<Warning> warnings;
   bool bounded = false;
   for (const auto& row : comparison.rows) {
     if (row.quiet) continue;
     bases[row.basis].first.insert(row.launches);
-    bases[row.basis].second.insert(100 * row.threshold);
+    (row.metric == kHostTime ? on_host[row.basis] : bases[row.basis].second)
+        .insert(100 * row.threshold);
     warnings.insert(warnings.end(), row.warnings.begin(), row.warnings.end());
     bounded |= row.verdict == Verdict::inconclusive && row.interval;
   }
   std::vector<std::string> notes;
   for (const auto& [basis, seen] : bases) {
     const auto launches = span_text(seen.first);
-    const auto threshold = span_text(seen.second);
+    std::vector<std::string> thresholds;
+    if (!seen.second.empty()) thresholds.push_back(span_text(seen.second) + "%");
+    if (on_host.contains(basis))
+      thresholds.push_back(span_text(on_host[basis]) + "% for host_time");
+    const auto threshold = fmt::to_string(fmt::join(thresholds, ", and "));
     if (basis == Basis::paired) {
-      notes.push_back(fmt::format("Measured in turns, in {} pairs of launches; threshold {}%.",
+      notes.push_back(fmt::format("Measured in turns, in {} pairs of launches; threshold {}.",
                                   launches, threshold));
     } else if (basis == Basis::work) {
       notes.push_back(fmt::format(
           "Unchanged by their work: {} with the same kernels, arguments and inputs on both sides, "
-          "whose times agreed within {}%; pairs of launches: {}.",
+          "whose times agreed within {}; pairs of launches: {}.",
           counted(std::ranges::count(comparison.shown(), Basis::work, &Row::basis), "case"),
           threshold, launches));
     } else if (basis == Basis::unpaired) {
       notes.push_back(
           fmt::format("Not measured in turns, so the intervals allow for drift of about {:g}% "
-                      "between the runs; threshold {}%.",
+                      "between the runs; threshold {}.",
                       100 * kDrift, threshold));
     } else if (basis == Basis::history) {
-      notes.push_back(fmt::format("Judged by each case's own noise from run to run; threshold {}%.",
-                                  threshold));
+      notes.push_back(
+          fmt::format("Judged by each case's own noise from run to run; threshold {}.", threshold));
     } else if (basis == Basis::threshold) {
       notes.push_back(fmt::format(
           "With one launch or one number on a side nothing is known about noise, so such a verdict "
-          "rests on a threshold of {}% alone.",
+          "rests on a threshold of {} alone.",
           threshold));
     }
   }

@@ -23,6 +23,7 @@ constexpr double kMeanAgrees = 0.1;
 
 /// An inconclusive case whose estimate is this much worse is a suspect, however wide its interval.
 constexpr double kFarWorse = 0.25;
+constexpr double kFarWorseOnHost = 0.5;
 
 /// The slow calls for which the mean is judged, as well as the typical call.
 enum class SlowCalls { none, recurring_on_one_side, all };
@@ -80,7 +81,7 @@ Test::Test(const Match& match, const Design& design, double least, Likeness work
   processes_ = launches.processes > 0 ? launches.processes : launches_;
   by_process_ = launches.by_process;
   threshold_ = rule.threshold;
-  lacks_pairs_ = on_host_ && basis_ == Basis::threshold && !design.stopping.looks.empty();
+  lacks_pairs_ = on_host_ && basis_ == Basis::threshold && design.in_turns;
   if (basis_ == Basis::paired) alpha_ *= design.stopping.share_at(launches_);
   typical_ = typical_difference(launches);
 
@@ -118,6 +119,13 @@ bool Test::is_statistical() const { return basis_ != Basis::exact && basis_ != B
 bool Test::is_within_threshold(const Evidence& evidence, double amount) const {
   // Rounding must not carry a change of exactly the threshold beyond it.
   return std::abs(evidence.as_share(amount)) <= threshold_ * (1 + 1e-9);
+}
+
+/// Too much noise to rule a change out is no reason to pass over a large slowdown.
+bool Test::is_far_worse(const Evidence& evidence) const {
+  const double estimate = evidence.difference.estimate;
+  return (estimate > 0) != higher_is_better_ && !is_within_threshold(evidence, estimate) &&
+         std::abs(estimate) > std::log1p(on_host_ ? kFarWorseOnHost : kFarWorse);
 }
 
 Verdict Test::verdict_on(const Evidence& evidence, double suite_alpha) const {
@@ -196,10 +204,7 @@ void Test::annotate(const Evidence& evidence, bool by_mean, Row& row) const {
     const bool beyond = difference.excludes_zero(kAlpha) &&
                         !is_within_threshold(evidence, own.low) &&
                         !is_within_threshold(evidence, own.high);
-    // Too much noise to rule a change out is no reason to pass over a large slowdown.
-    const bool far_worse = !on_host_ && (difference.estimate > 0) != higher_is_better_ &&
-                           std::abs(difference.estimate) > std::log1p(kFarWorse);
-    row.suspect = beyond || (by_mean ? imbalance_->suspicious : far_worse);
+    row.suspect = beyond || (by_mean ? imbalance_->suspicious : is_far_worse(evidence));
     if (basis_ == Basis::threshold) row.note = "the samples vary as much";
     if (difference.excludes_zero(alpha_)) row.note = "could be chance, among this many cases";
   }
@@ -236,6 +241,7 @@ void Test::judge(std::size_t family, Row& row) const {
   describe(evidence, suite_alpha, row);
   if (lacks_pairs_) {
     row.verdict = Verdict::inconclusive;
+    row.suspect = is_far_worse(evidence);
     return;
   }
   row.verdict = by_mean ? verdict_on_mean(suite_alpha) : verdict_on(typical_, suite_alpha);

@@ -30,6 +30,7 @@ class Test {
  private:
   /// False where the threshold alone decides, or the values are exact.
   [[nodiscard]] bool is_statistical() const;
+  [[nodiscard]] bool is_far_worse(const Evidence& evidence) const;
   [[nodiscard]] bool is_within_threshold(const Evidence& evidence, double amount) const;
   [[nodiscard]] Verdict verdict_on(const Evidence& evidence, double suite_alpha) const;
   [[nodiscard]] Verdict verdict_on_mean(double suite_alpha) const;

@@ -71,7 +71,12 @@ LaunchSummary summarize_launch(std::vector<double> samples, double step) {
   const auto trimmed = reading_of(samples, step);
   if (samples.front() == samples.back()) return {trimmed, trimmed, {}, {samples[0]}};
   LaunchSummary summary{trimmed, {mean(samples), variance(samples) / static_cast<double>(count)}};
-  summary.low = {samples[count / 4]};
+  // A quantile's rank has a binomial error, so the samples that far to each side show its own.
+  const auto rank = count / 4;
+  const auto reach =
+      static_cast<std::size_t>(std::lround(std::sqrt(3.0 * static_cast<double>(count)) / 4));
+  const double span = samples[rank + reach] - samples[rank - std::min(rank, reach)];
+  summary.low = {samples[rank], span * span / 4};
   const double level = summary.trimmed.centre;
   if (level <= 0) return summary;
   const double lowest = samples[count / 10];

@@ -24,7 +24,7 @@ struct LaunchSummary {
   Reading trimmed;
   Reading mean;
   Reading excess;  ///< The share by which the calls that trimming leaves out raise the mean.
-  Reading low;     ///< The lower quartile, with no variance. Slow spells hardly move it.
+  Reading low;     ///< The lower quartile, which slow spells hardly move.
 };
 
 LaunchSummary summarize_launch(std::vector<double> samples, double step);

@@ -86,6 +86,11 @@ int CaseMeasurement::round_size() const {
       std::clamp(kRoundSeconds / sample_seconds(), fewest, kMostSamplesInARound));
 }
 
+double CaseMeasurement::round_seconds() const {
+  const int waking = gpu_ && sample_seconds() < protocol::kFeelsIdlingSeconds ? 1 : 0;
+  return (waking + round_size()) * sample_seconds() + kMessageSeconds;
+}
+
 void CaseMeasurement::warm_up(WarmUp how) {
   std::vector<double> seen;
   int clock = 0;
@@ -95,7 +100,7 @@ void CaseMeasurement::warm_up(WarmUp how) {
   for (int rounds = 1;; ++rounds) {
     const auto round = worker_.ask(protocol::TimeRound{round_size(), true});
     seen.insert(seen.end(), round.samples.begin(), round.samples.end());
-    const double spent = rounds * (round_size() * sample_seconds() + kMessageSeconds);
+    const double spent = rounds * round_seconds();
     const auto now = round.conditions.value_or(Conditions{});
     const bool throttled = !now.throttling.empty();
     const bool waking = std::exchange(clock, now.sm_mhz_max) != now.sm_mhz_max && !throttled;
@@ -132,6 +137,11 @@ void CaseMeasurement::round(int samples) {
   merge(conditions_, round.conditions);
 }
 
+void CaseMeasurement::host_round(int samples) {
+  const auto round = worker_.ask(protocol::TimeRound{1, true, "", samples});
+  host_.insert(host_.end(), round.host.begin(), round.host.end());
+}
+
 void CaseMeasurement::sample() {
   if (!is_timed()) return;
   const int fewest = sample_seconds() > kOneRoundSampleSeconds ? 1
@@ -141,13 +151,15 @@ void CaseMeasurement::sample() {
     round(round_size());
     if (rounds < fewest) continue;
     const auto samples = time_.samples();
-    const double spent = static_cast<double>(samples.size()) * sample_seconds();
+    const double spent =
+        rounds * round_seconds() + static_cast<double>(host_.size()) * sample_seconds();
     const bool capped = conditions_ && !conditions_->throttling.empty();
     const bool drifts = samples.size() >= kFewestSamplesForDrift && drifted(samples, kUnsettled);
     if (is_steady() && (capped || drifts)) {
       // It did need warming up.
       opened_.warm = false;
       time_ = wall_ = {};
+      host_.clear();
       conditions_.reset();
       warm_up(WarmUp::sustained);
       rounds = 0;

@@ -33,6 +33,8 @@ class CaseMeasurement {
 
   /// Times one round and keeps it.
   void round(int samples);
+  /// Takes further samples of `host_time` alone.
+  void host_round(int samples);
   /// The samples of the last round that was kept.
   [[nodiscard]] const std::vector<double>& latest() const { return time_.rounds.back(); }
   /// All that were kept so far, of `time` and of `host_time`.
@@ -47,6 +49,8 @@ class CaseMeasurement {
   std::vector<Result> finish();
 
  private:
+  /// About what such a round takes, without the host's samples.
+  [[nodiscard]] double round_seconds() const;
   [[nodiscard]] int host_samples_for(int samples) const;
   [[nodiscard]] Result timing(std::string metric, Launch launch) const;
   [[nodiscard]] Result time(protocol::Closed& closed) const;

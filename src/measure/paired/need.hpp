@@ -14,6 +14,7 @@ enum class Need {
   nothing,
   process,  ///< Only pairs from fresh processes tell more.
   pair,     ///< Any further pair does, also in the processes that are running.
+  spread,   ///< Fresh processes must come, and will bring the pairs that other rows need too.
 };
 
 Need need_of(const compare::Row& row);
@@ -24,7 +25,8 @@ bool needs_second_parents(const compare::Row& row);
 /// Whether the row seems to have changed, so that it gets its pairs before the others.
 bool is_suspect(const compare::Row& row);
 
-/// Whether enough processes have done the same work, and the estimate is within the threshold.
+/// Whether the estimate of enough processes is within the threshold, and they have done the same
+/// work. That says nothing of the host, so a `host_time` needs only the estimate.
 bool is_likely_unchanged(const compare::Row& row);
 
 }  // namespace warpwatch::paired

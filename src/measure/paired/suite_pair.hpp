@@ -22,7 +22,7 @@ struct CasePair {
   Need need = Need::pair;
   bool stopped = false;    ///< A side cannot measure it.
   bool same_work = false;  ///< In every pair so far.
-  /// It does the same work on both sides, and no estimate lies beyond its threshold.
+  /// Each of its rows that is still open is_likely_unchanged.
   bool likely_unchanged = false;
   double seconds = 0;    ///< What its last pair in fresh processes took.
   bool suspect = false;  ///< It seems to have changed, so it gets pairs before the others.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/metrics.hpp"
 #include "core/stats/difference.hpp"
 
 namespace warpwatch::paired {
@@ -81,30 +82,77 @@ Schedule short_schedule_for(double sample_seconds) {
 }
 
 /// Launches differ by about this share, so a more precise one buys nothing.
-constexpr double kPreciseEnough = 0.0055;
-/// The host has slow spells of a few milliseconds. More rounds tell those from a change, at a tenth
-/// of the cost of another launch.
-constexpr double kHostsAgree = 0.09;
-constexpr double kMostHostSlowdown = 1.12;
-constexpr double kHostMeansAgree = 0.22;
+constexpr double kPreciseEnough = 0.006;
+/// The host has slow spells of a few milliseconds. More samples tell those from a change, at a
+/// tenth of the cost of another launch. These are times the least change of the host that counts.
+constexpr double kHostsAgree = 0.8;
+constexpr double kMostHostError = 0.5;
+constexpr double kMostHostSlowdown = 1.2;
+constexpr double kHostMeansAgree = 2.4;
 
-bool need_more_rounds(const Both<Side>& sides) {
-  if (!sides[0].measurement || !sides[1].measurement) return false;
+double relative_variance(stats::Reading reading) {
+  return reading.variance / (reading.centre * reading.centre);
+}
+
+/// How many more samples each side needs, for each that it has.
+double lack_of_samples(const Both<Side>& sides) {
   double variance = 0;
+  for (const auto& side : sides) {
+    variance += relative_variance(stats::reading_of(side.measurement->samples(), 0));
+  }
+  return variance / (kPreciseEnough * kPreciseEnough) - 1;
+}
+
+bool hosts_agree(const Both<Side>& sides) {
   Both<stats::LaunchSummary> hosts;
   for (const auto side : {0, 1}) {
-    const auto& measurement = *sides[side].measurement;
-    if (!measurement.is_timed() || measurement.host_samples().empty()) return true;
-    const auto time = stats::reading_of(measurement.samples(), 0);
-    variance += time.variance / (time.centre * time.centre);
-    hosts[side] = stats::summarize_launch(measurement.host_samples(), 0);
+    hosts[side] = stats::summarize_launch(sides[side].measurement->host_samples(), 0);
   }
-  const auto apart = [&](stats::Reading stats::LaunchSummary::* member) {
-    return std::abs(std::log((hosts[1].*member).centre / (hosts[0].*member).centre));
+  const auto& [base, head] = hosts;
+  const double least = least_host_change(
+      {stats::trimmed_mean(sides[0].measurement->samples()), base.trimmed.centre});
+  const auto within = [&](double one, double other, double times) {
+    return std::max(one, other) <= (1 + times * least) * std::min(one, other);
   };
-  return std::sqrt(variance) > kPreciseEnough || apart(&stats::LaunchSummary::low) > kHostsAgree ||
-         hosts[1].trimmed.centre > kMostHostSlowdown * hosts[0].trimmed.centre ||
-         apart(&stats::LaunchSummary::mean) > kHostMeansAgree;
+  const double error = std::sqrt(relative_variance(base.low) + relative_variance(head.low));
+  return error <= kMostHostError * least && within(base.low.centre, head.low.centre, kHostsAgree) &&
+         head.trimmed.centre <= (1 + kMostHostSlowdown * least) * base.trimmed.centre &&
+         within(base.mean.centre, head.mean.centre, kHostMeansAgree);
+}
+
+/// Two rounds of each side. A steady drift favours neither in A B B A.
+void take_block(Both<Side>& sides, const Both<std::size_t>& order,
+                void (conductor::CaseMeasurement::*round)(int), int samples) {
+  for (const auto side : {order[0], order[1], order[1], order[0]}) {
+    sides[side].step([&](conductor::CaseMeasurement& open) { (open.*round)(samples); });
+  }
+}
+
+/// Goes on after the first block only as far as the noise asks. A round has a fixed cost of some 50
+/// short samples, so the rest come in as few rounds as may be.
+void take_short_turns(Both<Side>& sides, const Both<std::size_t>& order, double sample_seconds) {
+  const auto [most_rounds, samples] = short_schedule_for(sample_seconds);
+  const auto can_tell = [&] {
+    return std::ranges::all_of(sides, [](const Side& side) {
+      return side.measurement && !side.measurement->host_samples().empty();
+    });
+  };
+  int size = samples;
+  for (int rounds = 2; rounds <= most_rounds; rounds += 2) {
+    take_block(sides, order, &conductor::CaseMeasurement::round, size);
+    if (!can_tell()) continue;
+    const auto have = static_cast<double>(sides[0].measurement->samples().size());
+    const double lack = lack_of_samples(sides);
+    const double room = most_rounds * samples - have;
+    if (!(lack > 0) || room < samples) break;
+    size = static_cast<int>(std::clamp((lack + 0.15) * have, 1.0 * samples, room) / 2);
+  }
+  const double host_samples = std::clamp(6e-3 / sample_seconds, 4.0, 16.0);
+  const int blocks = static_cast<int>(std::clamp(3e-3 / (host_samples * sample_seconds), 1.0, 3.0));
+  for (int done = 0; done < blocks && can_tell() && !hosts_agree(sides); ++done) {
+    take_block(sides, order, &conductor::CaseMeasurement::host_round,
+               static_cast<int>(host_samples));
+  }
 }
 
 }  // namespace
@@ -146,16 +194,12 @@ Both<std::vector<Result>> take_turns(const Both<conductor::WorkerSuite*>& suites
       slowest = std::max(slowest, measurement.sample_seconds());
     });
   }
-  const bool is_short =
-      slowest < kSlowestShortLaunch && std::ranges::all_of(sides, &Side::may_be_short);
-  const auto schedule =
-      is_short ? short_schedule_for(slowest) : schedule_for(slowest, power_hungry);
-  for (int rounds = 0; rounds < schedule.rounds; rounds += 2) {
-    if (is_short && rounds > 0 && !need_more_rounds(sides)) break;
-    // A steady drift favours neither side in A B B A.
-    for (const auto side : {order[0], order[1], order[1], order[0]}) {
-      sides[side].step(
-          [&](conductor::CaseMeasurement& measurement) { measurement.round(schedule.samples); });
+  if (slowest < kSlowestShortLaunch && std::ranges::all_of(sides, &Side::may_be_short)) {
+    take_short_turns(sides, order, slowest);
+  } else {
+    const auto [rounds, samples] = schedule_for(slowest, power_hungry);
+    for (int done = 0; done < rounds; done += 2) {
+      take_block(sides, order, &conductor::CaseMeasurement::round, samples);
     }
   }
   for (const auto side : order) sides[side].close();

@@ -100,6 +100,9 @@ struct Share {
   std::optional<Cache> cache;
 };
 
+/// A GPU's round of samples that are quicker than this begins with an untimed call, which wakes it.
+inline constexpr double kFeelsIdlingSeconds = 5e-3;
+
 struct TimeRound {
   int samples = 0;
   bool warm_up = false;  ///< Its samples will be thrown away, so leave it out of `Closed`.

@@ -19,7 +19,6 @@ constexpr int kTrials = 3;
 
 // Untimed calls are spent only on bodies that are quick enough for the effect to show.
 constexpr double kQuickSampleSeconds = 1e-3;
-constexpr double kFeelsIdlingSeconds = 5e-3;
 constexpr double kFeelsDirtyCacheSeconds = 40e-6;
 
 // Tensor cores are what reach the power cap. Their kernels keep large tiles in shared memory, and
@@ -111,14 +110,14 @@ class GpuSampler final : public Sampler {
     if (!request.warm_up) checker_.before_round(sample_seconds_);
     begin_turn();
     // Since the last round the GPU has idled, or served a rival. An untimed call wakes it.
-    if (sample_seconds_ < kFeelsIdlingSeconds || method_.cache == Cache::hot) stopwatch_.pass(1);
+    if (sample_seconds_ < protocol::kFeelsIdlingSeconds || method_.cache == Cache::hot)
+      stopwatch_.pass(1);
     for (int tries = 0; tries < kTrials; ++tries) {
       auto round = stopwatch_.time(request.samples, !request.warm_up);
       round.conditions = device_.conditions();
       if (round.samples.empty()) continue;
       round.host = host_times(request.host_samples);
-      latest_ = stats::trimmed_mean(round.samples);
-      if (!request.warm_up) rounds_.push_back(latest_);
+      if (!request.warm_up) rounds_.push_back(stats::trimmed_mean(round.samples));
       end_turn();
       return round;
     }
@@ -168,7 +167,7 @@ class GpuSampler final : public Sampler {
   std::vector<double> host_times(int samples) {
     if (samples == 0 || workload_.reports_time) return {};
     // The first call after tracing is turned off is slow.
-    const int untimed = sample_seconds_ < kFeelsIdlingSeconds ? 1 : 0;
+    const int untimed = sample_seconds_ < protocol::kFeelsIdlingSeconds ? 1 : 0;
     auto times = stopwatch_.host_times(untimed + samples);
     times.erase(times.begin(), times.begin() + untimed);
     return times;
@@ -336,10 +335,10 @@ class GpuSampler final : public Sampler {
       std::ranges::copy(stopwatch_.time(quick ? 4 : 1, true).samples, std::back_inserter(traced));
     }
     auto summary = device_.tracer()->take_kernels();
-    if (traced.empty()) return summary;
-    for (auto& kernel : summary.kernels) kernel.time *= latest_ / stats::mean(traced);
+    if (traced.empty() || rounds_.empty()) return summary;
+    for (auto& kernel : summary.kernels) kernel.time *= stats::mean(rounds_) / stats::mean(traced);
     // Tracing may have widened the gaps, so they are at most what the kernels leave.
-    if (gaps_ = stopwatch_.gaps(); gaps_ && !rounds_.empty()) {
+    if (gaps_ = stopwatch_.gaps(); gaps_) {
       const double busy = stats::trimmed_mean(traced) - gaps_->seconds;
       gaps_->seconds = std::clamp(stats::mean(rounds_) - busy, 0.0, gaps_->seconds);
     }
@@ -368,7 +367,6 @@ class GpuSampler final : public Sampler {
   std::optional<Gaps> gaps_;
   double sample_seconds_ = 0;
   std::vector<double> rounds_;  // The times of those that were kept.
-  double latest_ = 0;           // The last round's time.
   gpu::KernelSummary turns_;    // A rival's records, with the kernels of its last turn.
   std::vector<Warning> warnings_;
 };

@@ -40,6 +40,15 @@ bool is_host_address(std::uintptr_t word) {
   return in_heap || is_near(&word) || is_near(sbrk(0)) || is_near(stdin);
 }
 
+/// A struct of an enum or a bool and then a number has three bytes of padding between them, with
+/// whatever lay on the stack. PyTorch passes one to each kernel that converts types.
+std::uint64_t without_padding(std::uint64_t word) {
+  constexpr std::uint64_t padding = 0xFFFF'FF00;
+  constexpr std::uint8_t largest_enum = 63;
+  const auto first = static_cast<std::uint8_t>(word);
+  return word >> 32 != 0 && first > 0 && first <= largest_enum ? word & ~padding : word;
+}
+
 }  // namespace
 
 std::optional<std::string> hash_kernels(const std::vector<Kernel>& kernels) {
@@ -72,7 +81,7 @@ std::string hash_arguments(gpu::Device& device, const gpu::Launches& seen) {
       std::memcpy(&word, &bytes[at], sizeof word);
       word = on_device.contains(word) ? word % kAllocatorAlignment
              : is_host_address(word)  ? 0
-                                      : word;
+                                      : without_padding(word);
       std::memcpy(&bytes[at], &word, sizeof word);
     }
     all += bytes;

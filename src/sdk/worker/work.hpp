@@ -4,9 +4,9 @@
 
 // The hashes by which a comparison tells that two builds of a case ask the same of the GPU.
 //
-// They err on the side of a difference: padding in a kernel's argument, or scratch space that holds
-// old data, costs the case more launches and nothing else. What they cannot see, such as a value in
-// constant memory, is left to the case's times.
+// They err on the side of a difference: most padding in a kernel's argument, or scratch space that
+// holds old data, costs the case more launches and nothing else. What they cannot see, such as a
+// value in constant memory, is left to the case's times.
 namespace warpwatch::worker {
 
 /// Gives nothing if the code of a kernel is unknown.

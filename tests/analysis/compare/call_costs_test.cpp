@@ -78,11 +78,13 @@ TEST(CallCosts, AHostTimeThatSeemsToHaveGrownHasARowEvenWithoutAVerdict) {
   Row host{.metric = "host_time", .change = 0.3, .interval = Interval{0.02, 0.6}};
   host.verdict = Verdict::inconclusive;
   host.threshold = 0.1;
-  std::vector<Row> rows{{.metric = "time"}, host, host};
-  rows[2].interval->low = -0.02;
+  std::vector<Row> rows{{.metric = "time"}, host, host, host};
+  rows[2].interval->low = rows[3].interval->low = -0.02;
+  rows[1].change = rows[2].change = 0.2;
   mark_quiet_rows(rows);
   EXPECT_FALSE(rows[1].quiet);
   EXPECT_TRUE(rows[2].quiet);
+  EXPECT_FALSE(rows[3].quiet);
 }
 
 TEST(CallCosts, ASideThatLacksThemIsNoChange) {

@@ -223,12 +223,48 @@ TEST_F(FirstLook, FindsASlowdownInHalfOfTheHostsCalls) {
   edit = [](scripted::Script& script) {
     script.host = [inner = script.host](const scripted::Cue& cue) {
       auto samples = inner(cue);
-      if (cue.round % 2 == 1) std::ranges::fill(samples, 1.4 * samples[0]);
+      if (cue.hosts / cue.samples % 2 == 1) std::ranges::fill(samples, 1.4 * samples[0]);
       return samples;
     };
   };
   measure_cases(2);
   EXPECT_EQ(row("0", "host_time").verdict, Verdict::regressed);
+}
+
+TEST_F(FirstLook, ADoubledHostTimeIsASuspectUntilThereArePairsToJudgeIt) {
+  head.host = 2;
+  plan.pairs = 1;
+  measure_cases(1);
+  EXPECT_EQ(row("0", "host_time").verdict, Verdict::inconclusive);
+  EXPECT_TRUE(row("0", "host_time").suspect);
+  EXPECT_FALSE(row("0", "host_time").quiet);
+}
+
+TEST_F(FirstLook, ANoisyHostGetsMoreCallsOfItsOwnAndAQuietOneNone) {
+  const auto calls = [&](const char* metric) {
+    const auto& results = outcome.head.results;
+    return std::ranges::find(results, metric, &Result::metric)->launches[0].samples().size();
+  };
+  measure_cases(1);
+  const std::array quiet{calls("time"), calls("host_time")};
+  edit = [](scripted::Script& script) {
+    script.host = [inner = script.host](const scripted::Cue& cue) {
+      auto samples = inner(cue);
+      for (std::size_t i = 1; i < samples.size(); ++i) samples[i] *= 1.5;
+      return samples;
+    };
+  };
+  measure_cases(1);
+  EXPECT_EQ(calls("time"), quiet[0]);
+  EXPECT_GT(calls("host_time"), 4 * quiet[1]);
+}
+
+TEST_F(FirstLook, ASmallChangeOfCodeGetsNoMorePairsThanProveIt) {
+  head.factors["0"] = 1.04;
+  head.works["0"] = {.kernels = "edited"};
+  measure_cases(1);
+  EXPECT_EQ(row("0").verdict, Verdict::regressed);
+  EXPECT_EQ(row("0").launches, 8);
 }
 
 TEST_F(FirstLook, ReachesTheNextProgramBeforeItRepeatsACase) {

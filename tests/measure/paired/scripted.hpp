@@ -26,7 +26,8 @@ struct Cue {
   int launch = 0;
   int round = 0;  ///< Warm-up rounds count as the first.
   int samples = 0;
-  int repeat = 0;  ///< How often this worker has opened the case before.
+  int repeat = 0;            ///< How often this worker has opened the case before.
+  std::ptrdiff_t hosts = 0;  ///< The host samples that the launch has given so far.
 };
 
 struct Script {
@@ -101,6 +102,7 @@ class Worker final : public conductor::Worker {
     protocol::Round round{script_.round(cue(request.samples))};
     if (script_.host && request.host_samples > 0)
       round.host = script_.host(cue(request.host_samples));
+    hosts_ += std::ssize(round.host);
     for (const double sample : round.samples) stage_.clock += sample;
     if (!request.warm_up) {
       ++round_;
@@ -112,17 +114,21 @@ class Worker final : public conductor::Worker {
   protocol::Closed ask(const protocol::Close& /*request*/) override {
     auto closed = script_.closed ? script_.closed(cue(0)) : protocol::Closed();
     name_.clear();
+    hosts_ = 0;
     --stage_.open_cases;
     return closed;
   }
 
  private:
-  [[nodiscard]] Cue cue(int samples) const { return {name_, launch_, round_, samples, repeat_}; }
+  [[nodiscard]] Cue cue(int samples) const {
+    return {name_, launch_, round_, samples, repeat_, hosts_};
+  }
 
   Stage& stage_;
   const Script& script_;
   int launch_;
   bool started_ = false;
+  std::ptrdiff_t hosts_ = 0;
   std::string name_;
   int round_ = 0;
   int repeat_ = 0;

@@ -1,3 +1,5 @@
+#include "sdk/worker/work.hpp"
+
 #include <gmock/gmock.h>
 
 #include "sdk/worker/rig.hpp"
@@ -39,6 +41,20 @@ TEST(Work, IsTheSameOnOtherMemoryAndNamesThePartThatChanged) {
   EXPECT_THAT(differences({.touched = 128}), ElementsAre(false, true, false));
   EXPECT_THAT(differences({.input = 2}), ElementsAre(false, false, true));
   EXPECT_THAT(differences({.table = 2}), ElementsAre(false, false, true));
+}
+
+TEST(Work, PassesOverThePaddingAfterAnEnumAndNothingElse) {
+  Rig rig;
+  const auto hash = [&](std::uint64_t word) {
+    gpu::Launches seen;
+    seen.arguments.emplace_back(reinterpret_cast<const char*>(&word), sizeof word);
+    return worker::hash_arguments(rig.device, seen);
+  };
+  EXPECT_EQ(hash(0x2'0000'000F), hash(0x2'CC93'A80F));
+  EXPECT_NE(hash(0x2'0000'000F), hash(0x2'0000'0006));
+  EXPECT_NE(hash(0x2'0000'000F), hash(0x4'0000'000F));
+  EXPECT_NE(hash(1025), hash(2049));
+  EXPECT_NE(hash(0x2'0000'1000), hash(0x2'0000'2000));
 }
 
 TEST(Work, IsUnknownWithoutCupti) {
