@@ -167,28 +167,37 @@ std::string span_text(const std::set<Number>& numbers) {
   return fmt::format("{:g} to {:g}", 1.0 * *numbers.begin(), 1.0 * *numbers.rbegin());
 }
 
+/// What the rows of one basis were judged with.
+struct Grounds {
+  std::set<int> launches;
+  std::set<double> percents;
+  std::set<double> host_percents;
+
+  [[nodiscard]] std::string thresholds() const {
+    std::vector<std::string> parts;
+    if (!percents.empty()) parts.push_back(span_text(percents) + "%");
+    if (!host_percents.empty()) parts.push_back(span_text(host_percents) + "% for host_time");
+    return fmt::to_string(fmt::join(parts, ", and "));
+  }
+};
+
 /// Says what the verdicts rest on, and gives the cases' own warnings.
 std::vector<std::string> footnotes(const Comparison& comparison) {
-  std::map<Basis, std::pair<std::set<int>, std::set<double>>> bases;
-  std::map<Basis, std::set<double>> on_host;
+  std::map<Basis, Grounds> bases;
   std::vector<Warning> warnings;
   bool bounded = false;
   for (const auto& row : comparison.rows) {
     if (row.quiet) continue;
-    bases[row.basis].first.insert(row.launches);
-    (row.metric == kHostTime ? on_host[row.basis] : bases[row.basis].second)
-        .insert(100 * row.threshold);
+    auto& seen = bases[row.basis];
+    seen.launches.insert(row.launches);
+    (row.metric == kHostTime ? seen.host_percents : seen.percents).insert(100 * row.threshold);
     warnings.insert(warnings.end(), row.warnings.begin(), row.warnings.end());
     bounded |= row.verdict == Verdict::inconclusive && row.interval;
   }
   std::vector<std::string> notes;
   for (const auto& [basis, seen] : bases) {
-    const auto launches = span_text(seen.first);
-    std::vector<std::string> thresholds;
-    if (!seen.second.empty()) thresholds.push_back(span_text(seen.second) + "%");
-    if (on_host.contains(basis))
-      thresholds.push_back(span_text(on_host[basis]) + "% for host_time");
-    const auto threshold = fmt::to_string(fmt::join(thresholds, ", and "));
+    const auto launches = span_text(seen.launches);
+    const auto threshold = seen.thresholds();
     if (basis == Basis::paired) {
       notes.push_back(fmt::format("Measured in turns, in {} pairs of launches; threshold {}.",
                                   launches, threshold));
