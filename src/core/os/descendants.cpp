@@ -1,11 +1,12 @@
 #include "core/os/descendants.hpp"
 
-#include <unistd.h>
+#include <dirent.h>
 
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <memory>
 #include <sstream>
 #include <thread>
 #include <vector>
@@ -23,39 +24,33 @@ constexpr double kDyingSeconds = 30;
 struct Listed {
   pid_t pid = 0;
   bool running = false;
-  double cpu_seconds = 0;
+  pid_t parent = 0;
 };
 
-/// Every process, by its parent. The fields are those of proc_pid_stat(5).
-std::map<pid_t, std::vector<Listed>> list_processes() {
+std::filesystem::path folder_of(pid_t pid) { return "/proc/" + std::to_string(pid); }
+
+/// These processes, by their parents. The fields are those of proc_pid_stat(5).
+std::map<pid_t, std::vector<Listed>> list_processes(const std::set<pid_t>& pids) {
   constexpr int kParentField = 4;
-  constexpr int kUserTimeField = 14;
   constexpr int kThreadsField = 20;
   std::map<pid_t, std::vector<Listed>> children;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
-       entry.increment(error)) {
-    const pid_t pid = std::atoi(entry->path().filename().c_str());
+  for (const pid_t pid : pids) {
     std::string text;
-    if (pid == 0 || !std::getline(std::ifstream(entry->path() / "stat"), text, '\0')) continue;
+    if (!std::getline(std::ifstream(folder_of(pid) / "stat"), text, '\0')) continue;
     std::istringstream fields(text.substr(text.rfind(')') + 1));
     char state = 0;
     pid_t parent = 0;
     int threads = 0;
     fields >> state >> parent;
-    double ticks = 0;
-    for (int field = kParentField + 1; field < kThreadsField; ++field) {
-      field == kUserTimeField ? fields >> ticks : fields >> text;
-    }
-    const double seconds = ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+    for (int field = kParentField + 1; field < kThreadsField; ++field) fields >> text;
     // A process shows as a zombie once its first thread has gone, though others hold its files.
-    if (fields >> threads) children[parent].push_back({pid, state != 'Z' || threads > 1, seconds});
+    if (fields >> threads) children[parent].push_back({pid, state != 'Z' || threads > 1, parent});
   }
   return children;
 }
 
-std::vector<Listed> running_below(pid_t root) {
-  auto children = list_processes();
+std::vector<Listed> running_below(pid_t root, const std::set<pid_t>& among) {
+  auto children = list_processes(among);
   std::vector<Listed> all;
   for (std::vector<pid_t> parents{root}; !parents.empty();) {
     const auto family = children.extract(parents.back());
@@ -70,7 +65,7 @@ std::vector<Listed> running_below(pid_t root) {
 }
 
 std::vector<std::string> words_of(pid_t pid, const char* name) {
-  std::ifstream file(std::filesystem::path("/proc") / std::to_string(pid) / name);
+  std::ifstream file(folder_of(pid) / name);
   std::vector<std::string> words;
   for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
   return words;
@@ -78,10 +73,21 @@ std::vector<std::string> words_of(pid_t pid, const char* name) {
 
 }  // namespace
 
-std::vector<Descendant> Descendants::running() const {
+std::set<pid_t> all_processes() {
+  std::set<pid_t> pids;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc"), closedir);
+  while (const auto* entry = folder ? readdir(folder.get()) : nullptr) {
+    if (const pid_t pid = std::atoi(entry->d_name); pid != 0) pids.insert(pids.end(), pid);
+  }
+  return pids;
+}
+
+std::vector<Descendant> Descendants::running(std::set<pid_t>& strangers) const {
+  auto others = all_processes();
+  std::erase_if(strangers, [&](pid_t pid) { return others.erase(pid) == 0; });
   std::vector<Descendant> all;
-  for (const auto& [pid, running, cpu_seconds] : running_below(root_)) {
-    Descendant one{words_of(pid, "cmdline"), words_of(pid, "environ"), cpu_seconds};
+  for (const auto& [pid, running, parent] : running_below(root_, others)) {
+    Descendant one{words_of(pid, "cmdline"), words_of(pid, "environ"), words_of(parent, "cmdline")};
     const bool steady =
         one.environment == words_of(pid, "environ") && one.argv == words_of(pid, "cmdline");
     if (steady && !one.argv.empty()) all.push_back(std::move(one));
@@ -91,7 +97,8 @@ std::vector<Descendant> Descendants::running() const {
 
 bool Descendants::signal(int number) const {
   bool any = false;
-  for (const auto& process : running_below(root_)) any |= kill(process.pid, number) == 0;
+  for (const auto& process : running_below(root_, all_processes()))
+    any |= kill(process.pid, number) == 0;
   return any;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,11 @@ namespace warpwatch::os {
 struct Descendant {
   std::vector<std::string> argv;
   std::vector<std::string> environment;  ///< NAME=VALUE
-  double cpu_seconds = 0;
+  std::vector<std::string> parent_argv;
 };
+
+/// The ids of all the processes that there are.
+std::set<pid_t> all_processes();
 
 /// The processes below one process, in whatever process group or session. That process should be a
 /// child subreaper, as a Keeper is, or else orphans are lost from sight.
@@ -20,8 +24,10 @@ class Descendants {
  public:
   explicit Descendants(pid_t root) : root_(root) {}
 
-  /// Those that run now, but for any that is just ending or becoming another program.
-  [[nodiscard]] std::vector<Descendant> running() const;
+  /// Those that run now, but for any that is just ending or becoming another program. The
+  /// `strangers` are known not to be among them, which spares reading them; those that have ended
+  /// are taken out, since their ids may be used again.
+  [[nodiscard]] std::vector<Descendant> running(std::set<pid_t>& strangers) const;
   /// Sends the signal once, and waits up to `grace` seconds for them to end, or until the user's
   /// second interrupt. A signal of zero only waits.
   void ask_to_end(int number, double grace) const;

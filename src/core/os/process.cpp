@@ -77,6 +77,7 @@ std::string describe_failure(std::string_view what, std::string_view log) {
 }
 
 Process::Process(const Command& command, Output output) : output_(output), watch_(command.watch) {
+  if (watch_) strangers_ = all_processes();
   auto arguments = command.argv;
   auto environment = environment_of(command);
   const auto argv = c_strings(arguments);
@@ -112,7 +113,7 @@ Process::Process(const Command& command, Output output) : output_(output), watch
 void Process::show_descendants() {
   const double began = now();
   if (began < next_watch_) return;
-  for (const auto& descendant : descendants().running()) watch_(descendant);
+  for (const auto& descendant : descendants().running(strangers_)) watch_(descendant);
   // Python takes longer than the shortest pause to start. This takes a twentieth of a core at most.
   next_watch_ = began + std::max(0.005, 20 * (now() - began));
 }

@@ -81,6 +81,7 @@ class Process {
 
   Output output_;
   std::function<void(const Descendant&)> watch_;
+  std::set<pid_t> strangers_;  ///< Those that were there before it.
   double next_watch_ = kForever;
   Descriptor log_pipe_;
   Descriptor capture_pipe_;

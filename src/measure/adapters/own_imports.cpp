@@ -9,11 +9,9 @@ namespace warpwatch::adapters {
 namespace {
 
 constexpr const char* kTrustVariable = "WARPWATCH_TRUST_IMPORTS";
-constexpr std::array kSiteVariables{"PYTHONPATH",     "WARPWATCH_CHECKOUT", "WARPWATCH_WORKSHOP",
-                                    "WARPWATCH_TREE", "WARPWATCH_PROJECT",  "WARPWATCH_PACKAGES"};
-/// uv and poetry put questions to an isolated interpreter, and a distribution's tools run in one.
-/// None of those works for this long.
-constexpr double kLongestErrandSeconds = 0.3;
+/// What the `sitecustomize` reads.
+constexpr std::array kSiteVariables{"WARPWATCH_CHECKOUT", "WARPWATCH_WORKSHOP", "WARPWATCH_TREE",
+                                    "WARPWATCH_PROJECT", "WARPWATCH_PACKAGES"};
 
 struct Invocation {
   std::string isolating_option;  ///< One that has -I, -E or -S.
@@ -37,22 +35,30 @@ Invocation read_invocation(const std::vector<std::string>& argv) {
   return found;
 }
 
+/// uv and poetry put questions to an isolated interpreter, and lsb_release runs in one. `poetry
+/// run` becomes the user's command, so none of its children is that.
+bool is_errand(const os::Descendant& process, const std::string& program) {
+  const auto& parent = process.parent_argv;
+  return program == "/usr/bin/lsb_release" ||
+         process.argv.back().find("from python.get_interpreter_info import") != std::string::npos ||
+         (parent.size() > 1 && std::filesystem::path(parent[1]).filename() == "poetry");
+}
+
 }  // namespace
 
 std::string how_shut_out(const os::Descendant& process, const std::string& site) {
   if (!std::filesystem::path(process.argv[0]).filename().native().starts_with("python")) return "";
-  for (const std::string name : kSiteVariables) {
-    const auto part = name == "PYTHONPATH" ? site : "";
-    const auto is_it = [&](const std::string& entry) {
+  const auto sets = [&](const std::string& name, const std::string& part) {
+    return std::ranges::any_of(process.environment, [&](const std::string& entry) {
       return entry.starts_with(name + "=") && entry.find(part) != entry.npos;
-    };
-    if (std::ranges::none_of(process.environment, is_it))
-      return fmt::format("without the {} that warpwatch set", name);
+    });
+  };
+  if (!sets("PYTHONPATH", site)) return "without the PYTHONPATH that warpwatch set";
+  for (const char* name : kSiteVariables) {
+    if (!sets(name, "")) return fmt::format("without the {} that warpwatch set", name);
   }
   const auto [option, program] = read_invocation(process.argv);
-  const bool is_errand = (program.empty() || program.starts_with("/usr/bin/")) &&
-                         process.cpu_seconds < kLongestErrandSeconds;
-  return option.empty() || is_errand ? "" : "with " + option;
+  return option.empty() || is_errand(process, program) ? "" : "with " + option;
 }
 
 void require_own_imports(conductor::Program& program) {

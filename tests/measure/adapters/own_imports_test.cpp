@@ -7,13 +7,18 @@
 namespace warpwatch::adapters {
 namespace {
 
-std::string how(const char* line, const char* path = "src:/site", double cpu_seconds = 0) {
+os::Descendant started(const char* line, const char* path, const char* parent) {
   os::Descendant process{
-      split(line, ' '), {"A=/site", std::string("PYTHONPATH=") + path}, cpu_seconds};
+      split(line, ' '), {"A=/site", std::string("PYTHONPATH=") + path}, split(parent, ' ')};
   for (const auto* name : {"CHECKOUT", "WORKSHOP", "TREE", "PROJECT", "PACKAGES"}) {
     process.environment.push_back(fmt::format("WARPWATCH_{}=/x", name));
   }
-  return how_shut_out(process, "/site");
+  return process;
+}
+
+std::string how(const char* line, const char* path = "src:/site",
+                const char* parent = "sh run.sh") {
+  return how_shut_out(started(line, path, parent), "/site");
 }
 
 TEST(OwnImports, WhatKeepsThePathFromPythonIsNamed) {
@@ -31,12 +36,17 @@ TEST(OwnImports, ProcessesThatSeeThePathOrAreNoPythonAreLeftAlone) {
   EXPECT_EQ(how("sudo nvidia-smi", ""), "");
 }
 
-TEST(OwnImports, AToolMayIsolateAPythonForABriefErrand) {
+TEST(OwnImports, OnlyTheErrandsOfKnownToolsMayBeIsolated) {
+  EXPECT_EQ(how("python3 -Es /usr/bin/lsb_release"), "");
+  auto uv = started("python -I -B -c", "/site", "uv run python");
+  uv.argv.emplace_back("import sys; from python.get_interpreter_info import main; main()");
+  EXPECT_EQ(how_shut_out(uv, "/site"), "");
+  EXPECT_EQ(how("python -I -W ignore -c probe", "/site", "python bin/poetry run bench"), "");
+  EXPECT_NE(how("python -I -W ignore -c probe", "", "python bin/poetry run bench"), "");
   for (const char* line :
-       {"python -I -B -c probe", "python -I -W ignore -", "python3 -Es /usr/bin/lsb_release"}) {
-    EXPECT_EQ(how(line, "/site", 0.1), "") << line;
-    EXPECT_NE(how(line, "/site", 0.5), "") << line;
-    EXPECT_NE(how(line, "", 0.1), "") << line;
+       {"python -I -B -c bench", "python -I -W ignore -", "python -I /usr/bin/pytest"}) {
+    EXPECT_EQ(how(line), "with -I") << line;
+    EXPECT_EQ(how(line, "/site", "uv run python"), "with -I") << line;
   }
 }
 
