@@ -1,6 +1,7 @@
 #include "measure/adapters/own_imports.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include "core/model/strings.hpp"
 
@@ -48,6 +49,24 @@ TEST(OwnImports, OnlyTheErrandsOfKnownToolsMayBeIsolated) {
     EXPECT_EQ(how(line), "with -I") << line;
     EXPECT_EQ(how(line, "/site", "uv run python"), "with -I") << line;
   }
+}
+
+TEST(OwnImports, ACommandsProcessesAreFoundAmongStrangersAndAnEndedOneIsForgotten) {
+  auto strangers = os::all_processes();
+  constexpr pid_t kEnded = std::numeric_limits<pid_t>::max();
+  strangers.insert(kEnded);
+  const os::Process process({{"sleep", "30"}, {{"MARK", "1"}}});
+  std::vector<os::Descendant> seen;
+  for (const double end = os::now() + 10;
+       (seen.empty() || seen[0].environment.empty()) && os::now() < end;) {
+    seen = process.descendants().running(strangers);
+  }
+  ASSERT_EQ(seen.size(), 1);
+  EXPECT_EQ(seen[0].argv, (std::vector<std::string>{"sleep", "30"}));
+  EXPECT_EQ(std::ranges::count(seen[0].environment, "MARK=1"), 1);
+  EXPECT_FALSE(seen[0].parent_argv.empty());
+  EXPECT_FALSE(strangers.contains(kEnded));
+  EXPECT_TRUE(strangers.contains(getpid()));
 }
 
 }  // namespace
